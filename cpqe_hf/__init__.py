@@ -1,0 +1,35 @@
+"""Document-level quality estimation for Chinese-English machine translation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wrapt import register_post_import_hook
+
+from cpqe_hf.weights import bundled
+
+if TYPE_CHECKING:
+    from cpqe_hf.estimation.configuration import CpQEConfig
+    from cpqe_hf.estimation.model import CpQEModel
+    from cpqe_hf.metrics.edit_rate import hter
+
+__all__ = ["CpQEConfig", "CpQEModel", "bundled", "hter"]
+
+_HOMES = {
+    "CpQEConfig": "cpqe_hf.estimation.configuration",
+    "CpQEModel": "cpqe_hf.estimation.model",
+    "hter": "cpqe_hf.metrics.edit_rate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+# These modules register the Auto classes and the pipeline. They bring in torch, which HTER
+# does not need, so they load when transformers does, or now if it already has.
+register_post_import_hook(lambda _: import_module("cpqe_hf.estimation.model"), "transformers")
+register_post_import_hook(
+    lambda _: import_module("cpqe_hf.estimation.pipeline"), "transformers.pipelines"
+)

@@ -1,0 +1,53 @@
+"""A source file and its translations, one segment a line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cpqe_hf.documents.lines import read_parallel
+from cpqe_hf.documents.types import Document, Segment, check_length
+from cpqe_hf.errors import InputError
+
+DOCUMENT_MARK = "<doc>"
+
+
+def read_documents(source: Path, translations: Sequence[Path]) -> list[Document]:
+    """Every system's documents, system by system. Documents are numbered from 1."""
+    paths = [source, *translations]
+    texts: list[list[tuple[str, ...]]] = [[]]
+    for number, lines in enumerate(read_parallel(paths), start=1):
+        if not _ends_document(lines, paths, number):
+            for path, line in zip(paths, lines, strict=True):
+                check_length(line, path, number)
+            texts[-1].append(lines)
+        elif texts[-1]:
+            texts.append([])
+    if not texts[0]:
+        raise InputError("has no text to score", source)
+    return [
+        Document(tuple(Segment(lines[0], lines[column]) for lines in text), str(doc_id), system)
+        for column, system in enumerate(_system_names(translations), start=1)
+        for doc_id, text in enumerate(texts, start=1)
+        if text
+    ]
+
+
+def _ends_document(lines: Sequence[str], paths: Sequence[Path], number: int) -> bool:
+    contents = {path: line.strip().lower() for path, line in zip(paths, lines, strict=True)}
+    marked = [path for path, content in contents.items() if content == DOCUMENT_MARK]
+    filled = [path for path, content in contents.items() if content not in ("", DOCUMENT_MARK)]
+    if marked and filled:
+        raise InputError(
+            f"has text where {marked[0]} has {DOCUMENT_MARK}; the files are out of step",
+            filled[0],
+            number,
+        )
+    return not filled
+
+
+def _system_names(paths: Sequence[Path]) -> list[str]:
+    """File names, or whole paths where names repeat."""
+    for position, path in enumerate(paths):
+        if path in paths[:position]:
+            raise InputError("is given twice", path)
+    names = [path.name for path in paths]
+    return names if len(set(names)) == len(names) else [str(path) for path in paths]

@@ -1,0 +1,1 @@
+"""HTER, its alignment, and correlations."""

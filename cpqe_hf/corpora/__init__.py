@@ -1,0 +1,35 @@
+"""Public corpora, each a `datasets` builder."""
+
+from datasets import DatasetBuilder, DatasetDict
+
+from cpqe_hf.corpora.centers import CpEn, CpZh
+from cpqe_hf.corpora.docqe import DocQE
+from cpqe_hf.corpora.mlqe_pe import MlqePe
+from cpqe_hf.documents.types import Document, group_rows
+from cpqe_hf.errors import InputError
+
+BUILDERS: dict[str, type[DatasetBuilder]] = {
+    "docqe": DocQE,
+    "mlqe-pe": MlqePe,
+    "cp-zh": CpZh,
+    "cp-en": CpEn,
+}
+
+
+def load_corpus(name: str) -> DatasetDict:
+    """The splits of a corpus, built and cached on first use."""
+    if name.lower() not in BUILDERS:
+        raise InputError(f"no corpus {name!r}; choose from {', '.join(BUILDERS)}")
+    builder = BUILDERS[name.lower()]()
+    builder.download_and_prepare()
+    return builder.as_dataset()
+
+
+def load_documents(name: str, *splits: str) -> list[Document]:
+    corpus = load_corpus(name)
+    for split in splits:
+        if split not in corpus:
+            raise InputError(f"{name} has no split {split!r}; choose from {', '.join(corpus)}")
+        if "post_edit" not in corpus[split].features:
+            raise InputError(f"{name} has no post-edits")
+    return group_rows(row for split in splits for row in corpus[split].to_list())

@@ -1,0 +1,117 @@
+"""The Cp corpora: each sentence with the following one, and its preferred centers."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import datasets
+from datasets import ClassLabel, Features, List, Value
+
+from cpqe_hf.corpora import gum, mqm
+from cpqe_hf.errors import LoadError
+
+Offsets = Sequence[Sequence[int]]
+
+CHINESE_LABELS = Path(__file__).parent / "data" / "cp-zh.jsonl"
+FEATURES = Features(
+    {
+        "doc_id": Value("string"),
+        "seg_id": Value("int32"),
+        "sentence": Value("string"),
+        "following": Value("string"),
+        "tokens": List(Value("string")),
+        "tags": List(ClassLabel(names=["O", "B", "I"])),
+        "centers": List(List(Value("int32"), length=2)),
+    }
+)
+
+
+def sentence_hash(sentence: str) -> str:
+    return hashlib.sha256(sentence.encode()).hexdigest()[:12]
+
+
+def chinese_labels() -> dict[int, dict[str, Any]]:
+    """By segment number: `hash`, `centers` and, where it was labelled twice, `second_pass`."""
+    labels = map(json.loads, CHINESE_LABELS.read_text("ascii").splitlines())
+    return {label["segment"]: label for label in labels}
+
+
+def _row(
+    doc_id: str, seg_id: int, sentence: str, following: str, tokens: Offsets, centers: Offsets
+) -> tuple[str, dict[str, Any]]:
+    tags = {place: "I" for start, end in centers for place in range(start, end)}
+    tags |= {start: "B" for start, _ in centers}
+    return f"{doc_id}-{seg_id}", {
+        "doc_id": doc_id,
+        "seg_id": seg_id,
+        "sentence": sentence,
+        "following": following,
+        "tokens": [sentence[start:end] for start, end in tokens],
+        "tags": [tags.get(start, "O") for start, _ in tokens],
+        "centers": centers,
+    }
+
+
+class CpZh(datasets.GeneratorBasedBuilder):
+    """Model-labelled, and tagged by character. Only offsets and hashes ship with the package."""
+
+    # Builders of one module share a cache folder, so each needs a config name.
+    BUILDER_CONFIGS = (datasets.BuilderConfig("cp-zh", version="1.0.0"),)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(
+            description="Model-labelled preferred centers in the WMT 2020 Chinese news sources.",
+            homepage="https://github.com/WMT-QE-Task/wmt-qe-2022-data",
+            license="Labels: Apache-2.0. Text: its publishers'.",
+            features=FEATURES,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        documents = mqm.source_documents()
+        return [
+            datasets.SplitGenerator(split, {"documents": {name: documents[name] for name in names}})
+            for split, names in mqm.split_documents(documents).items()
+        ]
+
+    def _generate_examples(
+        self, documents: dict[str, dict[int, str]]
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        labels = chinese_labels()
+        for name, sources in documents.items():
+            pairs = pairwise(sources.items())
+            for seg_id, ((number, sentence), (_, following)) in enumerate(pairs, start=1):
+                if labels[number]["hash"] != sentence_hash(sentence):
+                    raise LoadError(f"segment {number} is not the text that cp-zh labels")
+                characters = [(place, place + 1) for place in range(len(sentence))]
+                yield _row(name, seg_id, sentence, following, characters, labels[number]["centers"])
+
+
+class CpEn(datasets.GeneratorBasedBuilder):
+    """Derived from GUM's coreference, and tagged by word."""
+
+    BUILDER_CONFIGS = (datasets.BuilderConfig("cp-en", version="1.0.0"),)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(
+            description="Preferred centers derived from the coreference in GUM (Zeldes et al.).",
+            homepage="https://github.com/amir-zeldes/gum",
+            license="Annotations: CC-BY-4.0. Text: CC-BY or CC-BY-SA, by genre.",
+            features=FEATURES,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [
+            datasets.SplitGenerator(split, {"paths": paths})
+            for split, paths in gum.split_files().items()
+        ]
+
+    def _generate_examples(self, paths: list[Path]) -> Iterator[tuple[str, dict[str, Any]]]:
+        for path in paths:
+            labelled = gum.labelled_sentences(path)
+            for seg_id, (sentence, following, marks) in enumerate(labelled, start=1):
+                words = sentence.offsets
+                centers = [(words[span[0]][0], words[span[-1]][1]) for span in marks.values()]
+                yield _row(path.stem, seg_id, sentence.text, following.text, words, centers)

@@ -1,0 +1,60 @@
+"""Pinned, checksummed files from GitHub, or from a mirror of it."""
+
+import os
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import pooch
+import requests
+from huggingface_hub import cached_assets_path
+
+from cpqe_hf.errors import LoadError, UnreachableError, root_cause
+
+MIRROR_VARIABLE = "CPQE_DATA_MIRROR"
+GITHUB = "https://raw.githubusercontent.com"
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    repository: str  # owner/name
+    commit: str
+    path: str
+    sha256: str
+
+    @property
+    def location(self) -> str:
+        return f"{self.repository}/{self.commit}/{self.path}"
+
+
+def fetch(file: RemoteFile) -> Path:
+    """A checked local copy of `file`: the mirror's if one is set, else a cached download."""
+    if mirror := os.environ.get(MIRROR_VARIABLE):
+        return _from_mirror(file, Path(mirror) / file.location)
+    url = f"{GITHUB}/{quote(file.location)}"
+    try:
+        cache = cached_assets_path("cpqe-hf", "corpora", file.sha256[:16])
+        return Path(pooch.retrieve(url, file.sha256, Path(file.path).name, cache))
+    except (requests.ConnectionError, requests.Timeout) as error:
+        raise UnreachableError(
+            f"cannot reach {url}: {root_cause(error)}. {MIRROR_VARIABLE} can name a local mirror"
+        ) from error
+    except (OSError, ValueError) as error:
+        raise LoadError(f"cannot download {url}: {root_cause(error)}") from error
+
+
+def _from_mirror(file: RemoteFile, path: Path) -> Path:
+    try:
+        checksum = pooch.file_hash(str(path))
+    except OSError as error:
+        raise LoadError(f"{path}: {error.strerror} (looked for in {MIRROR_VARIABLE})") from error
+    if checksum != file.sha256:
+        raise LoadError(f"{path}: its SHA-256 is {checksum}, but should be {file.sha256}")
+    return path
+
+
+def archive_lines(files: tarfile.TarFile, name: str) -> list[str]:
+    member = files.extractfile(name)
+    assert member is not None  # the archive's checksum fixes what it holds
+    return member.read().decode().removesuffix("\n").split("\n")

@@ -1,0 +1,64 @@
+"""MLQE-PE's English-Chinese post-edits: Wikipedia sentences, tokenised, with HTER capped at 1."""
+
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import datasets
+
+from cpqe_hf.corpora.download import RemoteFile, archive_lines, fetch
+from cpqe_hf.corpora.schema import POST_EDIT_FEATURES
+
+
+def _archive(part: str, sha256: str) -> RemoteFile:
+    path = f"data/post-editing/{part}/en-zh-{part}.tar.gz"
+    return RemoteFile(
+        "sheffieldnlp/mlqe-pe", "2a670a1140416cf80507b5a829659383c878feb8", path, sha256
+    )
+
+
+ARCHIVES = {
+    "train": _archive("train", "9aee7f258d9a7050a6f46851ff37c6cfe4efd074a57fd692af832f2d8c864d5c"),
+    "dev": _archive("dev", "85b266c54c5770487f9213293bf871f1d6cfba31df9994fede78252af267b775"),
+    "test20": _archive("test", "31dad3bdaa3fd051e310202c188386d4dae53d78244fe750f3a48f3ab513d296"),
+}
+SPLIT_PARTS = {"train": "train", "validation": "dev", "test": "test20"}
+
+
+class MlqePe(datasets.GeneratorBasedBuilder):
+    """The sentences are not running text, so each is a document of its own."""
+
+    VERSION = datasets.Version("1.0.0")
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(
+            description="English-Chinese post-edits and HTER from MLQE-PE (Fomicheva et al.).",
+            homepage="https://github.com/sheffieldnlp/mlqe-pe",
+            license="CC0-1.0",
+            features=POST_EDIT_FEATURES,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [
+            datasets.SplitGenerator(split, {"archive": fetch(ARCHIVES[part]), "part": part})
+            for split, part in SPLIT_PARTS.items()
+        ]
+
+    def _generate_examples(self, archive: Path, part: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        with tarfile.open(archive) as files:
+            columns = [
+                archive_lines(files, f"en-zh-{part}/{part}.{kind}")
+                for kind in ("src", "mt", "pe", "hter")
+            ]
+        for number, (source, translation, post_edit, rate) in enumerate(zip(*columns, strict=True)):
+            row = {
+                "doc_id": f"{part}-{number}",
+                "seg_id": 1,
+                "system": "mt",
+                "source": source,
+                "translation": translation,
+                "post_edit": post_edit,
+                "hter": float(rate),
+            }
+            yield number, row

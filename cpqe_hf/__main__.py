@@ -1,0 +1,3 @@
+from cpqe_hf.cli import main
+
+main()

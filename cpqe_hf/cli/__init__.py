@@ -1,0 +1,25 @@
+"""The `cpqe` command. Each subcommand imports its heavy libraries only when it runs."""
+
+import sys
+
+import typer
+
+from cpqe_hf.cli import evaluate, hter, score, train
+from cpqe_hf.errors import CpQEError
+
+app = typer.Typer(
+    help="Judge Chinese-English machine translation without a reference.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (score.score, hter.hter, evaluate.evaluate, train.train):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="cpqe")
+    except (CpQEError, OSError) as error:
+        print(f"cpqe: {error}", file=sys.stderr)
+        sys.exit(2)

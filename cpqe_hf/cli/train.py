@@ -1,0 +1,47 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cpqe_hf.cli.evaluate import print_accuracy
+from cpqe_hf.cli.models import DeviceOption, quieten_libraries
+from cpqe_hf.cli.output import progress_bar
+
+_STEPS_PER_LOG_LINE = 25
+
+
+def train(
+    recipe: Annotated[Path, typer.Argument(help="A TOML recipe.")],
+    output: Annotated[Path, typer.Option(help="The model's folder. A stopped run resumes there.")],
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", help="Change a setting: --set model.layers=6")
+    ] = None,
+    device: DeviceOption = None,
+) -> None:
+    """Train a model from a recipe."""
+    from cpqe_hf.training.recipe import read_recipe
+
+    settings = read_recipe(recipe, overrides or ())
+
+    from cpqe_hf.training import run
+    from cpqe_hf.training.loop import Step
+
+    quieten_libraries()
+    losses: list[float] = []
+    with progress_bar() as bar:
+        task = bar.add_task("Training", total=None)
+
+        def report(step: Step) -> None:
+            bar.update(task, completed=step.number, total=step.total)
+            losses.append(step.loss)
+            if step.number % _STEPS_PER_LOG_LINE == 0 or step.number == step.total:
+                mean = sum(losses) / len(losses)
+                bar.console.print(
+                    f"epoch {step.epoch}, step {step.number}/{step.total}: loss {mean:.4f}"
+                )
+                losses.clear()
+
+        results = run.train(settings, output, device=device, on_step=report)
+    if results:
+        print_accuracy({f"{name} validation": r for name, r in results.items()}, sys.stdout)

@@ -1,0 +1,84 @@
+"""The `quality-estimation` pipeline."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from transformers import AutoModel, Pipeline
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from cpqe_hf.documents.types import Document, Segment, check_length
+from cpqe_hf.errors import InputError
+from cpqe_hf.estimation.estimator import Estimate, Estimator
+from cpqe_hf.text.direction import check_language
+
+_LAYOUT = 'a document is {"source": [...], "translation": [...]}, with one string per segment'
+
+
+class QualityEstimationPipeline(Pipeline):
+    """One document gives its rows; a list or other iterable of documents, a list for each."""
+
+    # The model brings its own tokenizer.
+    _load_tokenizer: Any = False
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
+
+    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(model, *args, **kwargs)
+        self.tokenizer = model.tokenizer = self.tokenizer or model.tokenizer
+
+    def __call__(
+        self,
+        inputs: Any,
+        *args: Any,
+        num_workers: Any = None,
+        batch_size: Any = None,
+        **kwargs: Any,
+    ) -> Any:
+        # Batches are filled by token count, across documents, whatever `batch_size` is.
+        if args:
+            raise InputError(_LAYOUT)
+        options = self._forward_params | self._sanitize_parameters(**kwargs)[1]
+        if isinstance(inputs, Mapping | str):
+            return self.postprocess(self._forward(self.preprocess(inputs), **options))
+        documents = (self.preprocess(item, number=n) for n, item in enumerate(inputs, start=1))
+        results = Estimator(self.model, **options).score(documents)  # type: ignore[arg-type]
+        return list(results) if isinstance(inputs, list | tuple) else results
+
+    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
+        if unknown := kwargs.keys() - {"context", "batch_tokens", "bf16"}:
+            raise TypeError(f"unknown options {sorted(unknown)}; use context, batch_tokens or bf16")
+        return {}, kwargs, {}
+
+    def preprocess(self, input_: Any, number: int = 1, **_: Any) -> Document:  # type: ignore[override]
+        if not isinstance(input_, Mapping) or not {"source", "translation"} <= input_.keys():
+            raise InputError(_LAYOUT)
+        sources, translations = _texts(input_["source"]), _texts(input_["translation"])
+        if len(sources) != len(translations):
+            raise InputError(f"{len(sources)} sources but {len(translations)} translations")
+        check_language(sources, f"the source of document {number}")
+        check_language(translations, f"the translation of document {number}")
+        segments = tuple(map(Segment, sources, translations))
+        system = input_.get("system", "translation")
+        return Document(segments, str(input_.get("doc_id", number)), str(system))
+
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        return next(Estimator(self.model, **options).score([input_tensors]))  # type: ignore[arg-type]
+
+    def postprocess(self, model_outputs: Any, **_: Any) -> list[Estimate]:
+        return model_outputs
+
+
+def _texts(value: Any) -> list[str]:
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for number, text in enumerate(texts, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"is {type(text).__name__}; {_LAYOUT}", line=number)
+        check_length(text, None, number)
+    return texts
+
+
+PIPELINE_REGISTRY.register_pipeline(
+    "quality-estimation", pipeline_class=QualityEstimationPipeline, pt_model=AutoModel
+)

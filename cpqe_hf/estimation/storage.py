@@ -1,0 +1,123 @@
+"""Loading a saved CpQE model, whether full or slim.
+
+A slim folder holds low-rank adapters and heads; its encoder is fetched by name.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+from transformers import AutoModel, AutoTokenizer
+from transformers.utils import cached_file
+
+from cpqe_hf.errors import CpQEError, LoadError, root_cause
+from cpqe_hf.estimation.configuration import CpQEConfig
+
+DELTA_NAME = "delta.safetensors"
+ADAPTER_DOWN, ADAPTER_UP = ".lora_A", ".lora_B"
+
+_HUB_OPTIONS = ("cache_dir", "token", "local_files_only", "force_download")
+
+
+@contextmanager
+def loading(what: str) -> Iterator[None]:
+    """Report any failure to fetch or read `what` by its real cause."""
+    try:
+        yield
+    except CpQEError:
+        raise
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise LoadError(f"cannot load {what}: {root_cause(error)}") from error
+
+
+def load_base(name: str, revision: str | None, **hub: Any) -> tuple[Any, Any]:
+    """A pretrained encoder and its tokenizer."""
+    with loading(f"the encoder {name}"):
+        encoder = AutoModel.from_pretrained(
+            name, revision=revision, use_safetensors=True, use_kernels=False, **hub
+        )
+        return encoder, AutoTokenizer.from_pretrained(name, revision=revision, **hub)
+
+
+def encoder_weights(encoder: Any, layers: int) -> dict[str, Tensor]:
+    """The embeddings and the lowest `layers` layers, under the names that CpQEModel gives them."""
+    return {
+        **encoder.embeddings.state_dict(prefix="encoder.embeddings."),
+        **encoder.encoder.layer[:layers].state_dict(prefix="encoder.encoder.layer."),
+    }
+
+
+def _merged(base: dict[str, Tensor], delta: dict[str, Tensor]) -> dict[str, Tensor]:
+    weights = dict(base)
+    for name, tensor in delta.items():
+        if name.endswith(ADAPTER_DOWN):
+            layer = name.removesuffix(ADAPTER_DOWN)
+            up = delta[layer + ADAPTER_UP]
+            weights[f"{layer}.weight"] = (
+                base[f"{layer}.weight"].float().addmm(up.float(), tensor.float())
+            )
+        elif not name.endswith(ADAPTER_UP):
+            weights[name] = tensor
+    return weights
+
+
+def load(
+    load_weights: Callable[..., Any],
+    path: Any,
+    *args: Any,
+    config: CpQEConfig | None = None,
+    base: str | None = None,
+    output_loading_info: bool = False,
+    **kwargs: Any,
+) -> Any:
+    """`load_weights` is the stock `from_pretrained`. Adapters are merged, so they cost nothing."""
+    hub = {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
+    own = hub | {key: kwargs[key] for key in ("revision", "subfolder") if key in kwargs}
+    with loading(f"the model {path}"):
+        if config is None:
+            config, kwargs = _read_config(path, kwargs, own)
+        if config.slim:
+            delta = load_file(str(cached_file(path, DELTA_NAME, **own)))
+            name, revision = (base, None) if base else (config.base_name, config.base_revision)
+            encoder, tokenizer = load_base(str(name), revision, **hub)
+            layers = config.encoder_config.num_hidden_layers
+            kwargs["state_dict"] = _merged(encoder_weights(encoder, layers), delta)
+            config = deepcopy(config)
+            config.slim = False
+        else:
+            found = cached_file(
+                path, "tokenizer.json", _raise_exceptions_for_missing_entries=False, **own
+            )
+            tokenizer = found and AutoTokenizer.from_pretrained(
+                path, config=config.encoder_config, **own
+            )
+            kwargs["use_safetensors"] = True
+        model, info = load_weights(
+            None if "state_dict" in kwargs else path,
+            *args,
+            config=config,
+            output_loading_info=True,
+            **{"use_kernels": False, **kwargs},
+        )
+    if misfits := sorted([*info["missing_keys"], *info["unexpected_keys"]]):
+        raise LoadError(
+            f"the weights in {path} do not fit its config.json: {', '.join(misfits[:3])}"
+        )
+    model.tokenizer, model.name_or_path = tokenizer, str(path)
+    return (model, info) if output_loading_info else model
+
+
+def _read_config(
+    path: Any, kwargs: dict[str, Any], own: dict[str, Any]
+) -> tuple[CpQEConfig, dict[str, Any]]:
+    """The saved config with any of its fields in `kwargs` applied, and the other keywords."""
+    saved, _ = CpQEConfig.get_config_dict(path, **own)
+    if saved.get("model_type") != CpQEConfig.model_type:
+        raise LoadError(f"{path} is not a CpQE model: it has no config.json of type 'cpqe'")
+    fields = {key: kwargs[key] for key in CpQEConfig.__annotations__ if key in kwargs}
+    rest = {key: value for key, value in kwargs.items() if key not in fields}
+    return CpQEConfig(**saved | fields), rest

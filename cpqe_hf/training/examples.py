@@ -1,0 +1,73 @@
+"""Each epoch's batches of post-edited passages."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, cycle, islice
+from random import Random
+
+import torch
+
+from cpqe_hf.batching import chunks
+from cpqe_hf.documents.types import Document, Segment
+from cpqe_hf.estimation.inputs import Batch, PairEncoder, layout, pack
+from cpqe_hf.metrics.alignment import word_tags
+from cpqe_hf.text.words import split_words
+from cpqe_hf.training.recipe import CorpusSettings, Recipe
+from cpqe_hf.training.synthetic import synthesize
+
+Passage = Sequence[Segment]
+
+
+def plan_epoch(
+    recipe: Recipe, corpora: Mapping[str, Sequence[Document]], epoch: int
+) -> list[list[Passage]]:
+    """The batches of one epoch, which depend only on the recipe and the epoch's number.
+
+    A batch mixes short passages: a whole document has one system and one post-editor, and would
+    pull every step toward their habits.
+    """
+    loop = recipe.training
+    random = Random(f"{loop.seed} {epoch}")
+    passages: list[Passage] = []
+    for name, settings in recipe.corpora.items():
+        documents = _share_of_epoch(corpora[name], settings, epoch, Random(loop.seed))
+        for document in documents:
+            first = random.randint(1, loop.passage_rows)
+            starts = [0, *range(first, len(document.segments), loop.passage_rows)]
+            stops = [*starts[1:], None]
+            passages += [document.segments[a:b] for a, b in zip(starts, stops, strict=True)]
+        segments = [segment for document in documents for segment in document.segments]
+        count = round(settings.synthetic_share * len(segments))
+        passages += [[segment] for segment in synthesize(segments, count, random)]
+    random.shuffle(passages)
+    return list(chunks(passages, len, loop.batch_rows))
+
+
+def _share_of_epoch(
+    documents: Sequence[Document], settings: CorpusSettings, epoch: int, random: Random
+) -> Sequence[Document]:
+    """With `rows_per_epoch`, each epoch goes on from where the last one stopped."""
+    if settings.rows_per_epoch is None:
+        return documents
+    shuffled = cycle(random.sample(documents, len(documents)))
+    shares = chunks(shuffled, lambda document: len(document.segments), settings.rows_per_epoch)
+    return next(islice(shares, epoch, None))
+
+
+def collate(passages: Sequence[Passage], encoder: PairEncoder) -> Batch:
+    """The model's inputs and labels. Word labels come from the post-edit's TER alignment."""
+    documents = []
+    word_labels: list[tuple[bool, bool]] = []
+    for passage in passages:
+        document = []
+        for segment in passage:
+            words = split_words(segment.translation)
+            document.append(encoder.pieces(split_words(segment.source), words))
+            bad, gap = word_tags(words.forms, split_words(segment.post_edit or "").forms)
+            word_labels += zip(bad, gap, strict=True)
+        documents.append(document)
+    return {
+        **pack([piece for pieces in chain.from_iterable(documents) for piece in pieces]),
+        **layout(documents),
+        "labels": torch.tensor([segment.hter for segment in chain.from_iterable(passages)]),
+        "word_labels": torch.tensor(word_labels, dtype=torch.float32),
+    }

@@ -1,0 +1,99 @@
+import string
+from pathlib import Path
+
+import pytest
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from cpqe_hf import CpQEConfig, CpQEModel
+from cpqe_hf.cli import main
+from cpqe_hf.corpora import load_corpus
+from cpqe_hf.errors import UnreachableError
+
+DATA = Path(__file__).parent / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fresh_datasets_cache(tmp_path_factory):
+    """A builder's cache outlives changes to its code, so tests build their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path_factory.mktemp("datasets"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    def load(name):
+        try:
+            return load_corpus(name)
+        except UnreachableError as error:
+            pytest.skip(f"{name} needs a mirror or the network: {error}")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a random two-layer BERT that spells words out letter by letter."""
+    characters = sorted(
+        {*string.ascii_lowercase, *string.digits, *string.punctuation}
+        | set((DATA / "news.zh").read_text("utf-8").replace("\n", ""))
+    )
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
+    tokens += [f"##{character}" for character in string.ascii_lowercase + string.digits]
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        initializer_range=0.2,
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_encoder):
+    """Random heads too, so that every part affects the scores."""
+    torch.manual_seed(0)
+    encoder_config = BertConfig.from_pretrained(tiny_encoder)
+    model = CpQEModel(CpQEConfig(encoder_config=encoder_config, window=128, span_threshold=0.1))
+    for head in (model.word_head, model.sentence_head, model.document_layer.project):
+        torch.nn.init.normal_(head.weight, std=0.1)
+    model.tokenizer = BertTokenizer.from_pretrained(tiny_encoder)
+    return model.eval()
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tiny_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    tiny_model.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def cpqe(capsys):
+    """Run the command, and return its exit status, output and error output."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, text, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write_file

@@ -1,0 +1,104 @@
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from test_estimator import NEWS, rates
+from transformers import AutoModel
+
+from cpqe_hf import CpQEModel
+from cpqe_hf.errors import LoadError
+from cpqe_hf.training.adapters import save_slim
+from cpqe_hf.training.recipe import ModelSettings
+from cpqe_hf.training.run import build_model
+
+
+@pytest.fixture
+def adapted(tiny_encoder):
+    torch.manual_seed(0)
+    model = build_model(ModelSettings(encoder=str(tiny_encoder), layers=1, adapted_layers=1))
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            torch.nn.init.normal_(parameter, std=0.05)
+    return model.eval()
+
+
+@pytest.fixture
+def slim(adapted, tmp_path):
+    (tmp_path / "slim").mkdir()
+    save_slim(adapted, tmp_path / "slim")
+    return tmp_path / "slim"
+
+
+def edit_config(folder, **changes):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+@pytest.mark.parametrize("loader", [CpQEModel, AutoModel])
+def test_slim_folder_gives_the_adapted_models_scores(adapted, slim, loader):
+    found = rates(loader.from_pretrained(slim), NEWS)
+    assert found == pytest.approx(rates(adapted, NEWS), abs=3e-4)
+
+
+def test_slim_folder_takes_a_local_encoder_and_overrides(slim, tiny_encoder):
+    edit_config(slim, base_name=str(slim / "gone"))
+    model = CpQEModel.from_pretrained(slim, base=tiny_encoder, window=64, dtype=torch.bfloat16)
+    assert (model.config.window, model.encoder.dtype) == (64, torch.bfloat16)
+    assert len(rates(model, NEWS)) == 8
+
+
+@pytest.mark.parametrize(
+    "imports", ["import cpqe_hf, transformers", "import transformers.pipelines, cpqe_hf"]
+)
+def test_saved_folder_scores_offline_with_an_empty_cache(slim, tmp_path, imports):
+    model = CpQEModel.from_pretrained(slim)
+    model.save_pretrained(tmp_path / "full")
+    edit_config(tmp_path / "full", base_name="not/needed")
+    segment = NEWS[0].segments[0]
+    document = {"source": [segment.source], "translation": [segment.translation]}
+    code = (
+        f"{imports}\n"
+        "qe = transformers.pipeline('quality-estimation', model='full', bf16=False)\n"
+        f"print(qe({document!a})[0]['hter'])"
+    )
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=offline)
+    assert float(output) == pytest.approx(rates(model, NEWS, context=False)[0], abs=2e-4)
+
+
+def test_missing_weights_are_an_error(slim):
+    delta = load_file(slim / "delta.safetensors")
+    save_file({k: v.clone() for k, v in delta.items() if k != "word_head.bias"}, slim / "new")
+    (slim / "new").replace(slim / "delta.safetensors")
+    with pytest.raises(LoadError, match=r"word_head\.bias"):
+        CpQEModel.from_pretrained(slim)
+
+
+def test_truncated_weights_are_an_error(tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "copy")
+    os.truncate(folder / "model.safetensors", 5000)
+    with pytest.raises(LoadError, match="cannot load the model"):
+        CpQEModel.from_pretrained(folder)
+
+
+def test_other_models_and_later_formats_are_refused(slim, tiny_encoder):
+    with pytest.raises(LoadError, match="not a CpQE model"):
+        CpQEModel.from_pretrained(tiny_encoder)
+    edit_config(slim, format_version=99)
+    with pytest.raises(LoadError, match="upgrade cpqe-hf"):
+        CpQEModel.from_pretrained(slim)
+
+
+def test_a_full_disk_is_reported_as_such(slim, monkeypatch):
+    def download(*_, **__):
+        raise OSError("no such model") from OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(AutoModel, "from_pretrained", download)
+    with pytest.raises(LoadError, match=r"cannot load the encoder .*No space left on device"):
+        CpQEModel.from_pretrained(slim)

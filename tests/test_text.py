@@ -1,0 +1,102 @@
+from random import Random
+
+import pytest
+
+from cpqe_hf.errors import InputError
+from cpqe_hf.text.direction import Direction, check_language, read_direction
+from cpqe_hf.text.pieces import cut_pieces, sentence_bounds
+from cpqe_hf.text.words import spell_out, split_words
+
+
+def forms(text):
+    return split_words(text).forms
+
+
+def test_casing_spacing_and_width_make_no_difference():
+    plain = forms('he said , " it \'s 12 % . "')
+    assert forms("He said, “It’s 12%.”") == forms('HE  SAID，"IT\'S １２％。"') == plain
+
+
+def test_offsets_count_code_points():
+    text = "𠮷野家  sold 👨‍👩‍👧 cafe\u0301\u200b ３２０万"
+    found = [text[start:end] for start, end in split_words(text).offsets]
+    assert found == ["𠮷", "野", "家", "sold", "👨‍👩‍👧", "cafe\u0301", "３２０", "万"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_visible_character_is_in_one_word(seed):
+    text = "".join(Random(seed).choices("aZß9９中𠮷，. \t😀´ﷺ\u0301", k=200))
+    words = split_words(text)
+    assert all(words.forms)
+    covered = [i for start, end in words.offsets for i in range(start, end)]
+    assert covered == sorted(set(covered))
+    assert set(covered) >= {i for i, character in enumerate(text) if not character.isspace()}
+    spelled, starts = spell_out(words.forms)
+    assert all(map(spelled.startswith, words.forms, starts))
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Ms. Lin sold 3.2 million in the U.S. last year. Good!", 2),
+        ('He said "Go." She left.', 2),
+        ("他说：“走吧。”她走了！真的？", 3),
+        ("no end", 1),
+    ],
+)
+def test_sentences(text, count):
+    assert len(sentence_bounds(forms(text))) - 1 == count
+
+
+def test_paragraph_is_cut_into_matching_sentences():
+    pairs = [
+        ("会议取消了。", "The meeting is off."),
+        ("局长出席了发布会，她回答了记者的问题。", "The director came. She answered the press."),
+        (
+            "公司没有透露这款产品在海外上市的具体时间。",
+            "The firm did not say when it would launch it abroad.",
+        ),
+    ] * 20
+    source, translation = (forms(" ".join(side)) for side in zip(*pairs, strict=True))
+    pieces = cut_pieces(source, translation, lambda *_: True)
+    found = [(source[s.start : s.stop], translation[t.start : t.stop]) for s, t in pieces]
+    assert found == [(forms(s), forms(t)) for s, t in pairs]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_pieces_cover_both_sides_and_fit(seed):
+    random = Random(seed)
+    source, translation = (
+        random.choices(["中", "word", ",", "."], [9, 9, 1, random.choice([0, 1, 9])], k=size)
+        for size in random.choices([1, 2, 30, 300], k=2)
+    )
+    pieces = cut_pieces(source, translation, lambda s, t: len(s) + len(t) <= 24)
+    assert [i for s, _ in pieces for i in s] == list(range(len(source)))
+    assert [j for _, t in pieces for j in t] == list(range(len(translation)))
+    assert all(0 < len(s) + len(t) <= 24 for s, t in pieces)
+
+
+@pytest.mark.parametrize(
+    ("source", "direction"),
+    [
+        ("在 Visual Studio Code 中打开文件", "zh-en"),
+        ("The word 会议 means a meeting of any kind at all.", "en-zh"),
+        ("2024", "zh-en"),
+    ],
+)
+def test_direction_is_read_from_the_source(source, direction):
+    assert read_direction([source], "source") == direction
+
+
+@pytest.mark.parametrize(("source", "given"), [("Hello.", "zh-en"), ("你好。", "en-zh")])
+def test_contradicted_direction_is_refused(source, given):
+    with pytest.raises(InputError, match=f"{given} expects"):
+        read_direction([source], "source", Direction(given))
+
+
+@pytest.mark.parametrize(
+    "text", ["การประชุมถูกยกเลิก", "会議は中止になりました。", "Встреча отменена."]
+)
+def test_other_scripts_are_refused(text):
+    with pytest.raises(InputError, match="neither Chinese nor English"):
+        check_language([text], "source")

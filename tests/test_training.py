@@ -1,0 +1,135 @@
+from pathlib import Path
+from random import Random
+
+import pytest
+import torch
+from accelerate.state import AcceleratorState
+from safetensors.torch import load_file
+
+from cpqe_hf import hter
+from cpqe_hf.documents.types import Document, Segment
+from cpqe_hf.errors import InputError
+from cpqe_hf.training import run
+from cpqe_hf.training.examples import plan_epoch
+from cpqe_hf.training.recipe import read_recipe
+from cpqe_hf.training.synthetic import synthesize
+
+RECIPES = sorted((Path(__file__).parents[1] / "recipes").glob("*.toml"))
+RECIPE = """
+[model]
+encoder = '{encoder}'
+layers = 2
+adapted_layers = 2
+adapter_rank = 4
+
+[corpora.toy]
+validate_on = "validation"
+
+[training]
+epochs = 3
+batch_rows = 8
+learning_rate = 5e-3
+checkpoint_steps = 4
+precision = "fp32"
+"""
+
+
+def toy_corpus(name, *splits):
+    """Post-editors replace every x, so there is something to learn."""
+    random = Random(str(splits))
+
+    def segment():
+        words = random.choices("abcx", [1, 1, 1, 3 * random.random()], k=random.randint(4, 9))
+        translation = " ".join(words)
+        post_edit = translation.replace("x", "d")
+        return Segment("港口工作", translation, post_edit, hter(translation, post_edit).hter)
+
+    return [Document(tuple(segment() for _ in range(6)), str(n)) for n in range(20)]
+
+
+@pytest.fixture
+def recipe_path(tiny_encoder, write, monkeypatch):
+    monkeypatch.setattr(run, "load_documents", toy_corpus)
+    # Accelerate fixes the precision once per process.
+    AcceleratorState._reset_state(reset_partial_state=True)
+    return write("recipe.toml", RECIPE.format(encoder=tiny_encoder))
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_training_learns_and_the_saved_model_keeps_it(recipe_path, tmp_path, precision):
+    recipe = read_recipe(recipe_path, [f"training.precision='{precision}'", "training.epochs=8"])
+    assert run.train(recipe, tmp_path / "out", device="cpu")["toy"].pearson > 0.9
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(recipe_path, tmp_path):
+    recipe = read_recipe(recipe_path, ["training.epochs=2", "corpora.toy.synthetic_share=0.2"])
+    run.train(recipe, tmp_path / "whole", device="cpu")
+
+    def interrupt(step):
+        if step.number == 10:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run.train(recipe, tmp_path / "resumed", device="cpu", on_step=interrupt)
+    steps = []
+    run.train(recipe, tmp_path / "resumed", device="cpu", on_step=steps.append)
+    assert steps[0].number == 9
+    whole, resumed = (load_file(tmp_path / n / "delta.safetensors") for n in ("whole", "resumed"))
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+
+
+def test_command_trains_and_overwrites_nothing_else(cpqe, recipe_path, tmp_path):
+    train = ("train", recipe_path, "--device", "cpu", "--set", "training.epochs=1")
+    status, output, _ = cpqe(*train, "--output", tmp_path / "out")
+    assert status == 0
+    assert "toy validation" in output
+    changed = cpqe(*train, "--output", tmp_path / "out", "--set", "training.seed=1")
+    assert "different recipe" in changed[2]
+    assert "is not empty" in cpqe(*train, "--output", tmp_path)[2]
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("training.epoch=1", "training.epoch: Extra inputs"),
+        ("training.epochs=0", "greater than 0"),
+        ("corpora.toy.train=['test']", "corpora.toy.train"),
+        ("corpora.toy.train=['validation']", "also trained on"),
+        ("epochs", "not a line of TOML"),
+    ],
+)
+def test_bad_recipes_are_refused(recipe_path, override, message):
+    with pytest.raises(InputError, match=message):
+        read_recipe(recipe_path, [override])
+
+
+@pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.name)
+def test_committed_recipes_are_valid(path):
+    assert read_recipe(path).training.epochs
+
+
+def test_an_epoch_has_each_row_once(recipe_path):
+    documents = toy_corpus("toy")
+
+    def seen(recipe, epoch):
+        batches = plan_epoch(recipe, {"toy": documents}, epoch)
+        return [id(segment) for batch in batches for passage in batch for segment in passage]
+
+    everything = sorted(id(segment) for document in documents for segment in document.segments)
+    assert sorted(seen(read_recipe(recipe_path), 0)) == everything
+    halves = read_recipe(recipe_path, ["corpora.toy.rows_per_epoch=60"])
+    assert sorted(seen(halves, 0) + seen(halves, 1)) == everything
+
+
+def test_synthetic_rows_span_the_scale():
+    segments = [
+        Segment(
+            "会议取消了，大家回家了。", "meeting off , all go", "The meeting is off, so all left."
+        ),
+        Segment("好", "fine", "Good"),
+    ]
+    made = synthesize(segments, 200, Random(0))
+    assert all(segment.translation.strip() for segment in made)
+    assert {s.hter for s in made if s.translation == s.post_edit} == {0}
+    assert {s.hter for s in made if s.translation == "好"} == {1}
+    assert any(0.2 < segment.hter < 0.8 for segment in made)

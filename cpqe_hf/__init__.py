@@ -8,15 +8,18 @@ from wrapt import register_post_import_hook
 from cpqe_hf.weights import bundled
 
 if TYPE_CHECKING:
+    from cpqe_hf.centering.tagger import CpTaggerConfig, CpTaggerModel
     from cpqe_hf.estimation.configuration import CpQEConfig
     from cpqe_hf.estimation.model import CpQEModel
     from cpqe_hf.metrics.edit_rate import hter
 
-__all__ = ["CpQEConfig", "CpQEModel", "bundled", "hter"]
+__all__ = ["CpQEConfig", "CpQEModel", "CpTaggerConfig", "CpTaggerModel", "bundled", "hter"]
 
 _HOMES = {
     "CpQEConfig": "cpqe_hf.estimation.configuration",
     "CpQEModel": "cpqe_hf.estimation.model",
+    "CpTaggerConfig": "cpqe_hf.centering.tagger",
+    "CpTaggerModel": "cpqe_hf.centering.tagger",
     "hter": "cpqe_hf.metrics.edit_rate",
 }
 
@@ -27,9 +30,13 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_HOMES[name]), name)
 
 
-# These modules register the Auto classes and the pipeline. They bring in torch, which HTER
+def _import_after(library: str, module: str) -> None:
+    register_post_import_hook(lambda _: import_module(module), library)
+
+
+# These modules register the Auto classes and the pipelines. They bring in torch, which HTER
 # does not need, so they load when transformers does, or now if it already has.
-register_post_import_hook(lambda _: import_module("cpqe_hf.estimation.model"), "transformers")
-register_post_import_hook(
-    lambda _: import_module("cpqe_hf.estimation.pipeline"), "transformers.pipelines"
-)
+_import_after("transformers", "cpqe_hf.estimation.model")
+_import_after("transformers", "cpqe_hf.centering.tagger")
+_import_after("transformers.pipelines", "cpqe_hf.estimation.pipeline")
+_import_after("transformers.pipelines", "cpqe_hf.centering.pipeline")

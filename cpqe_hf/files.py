@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from shutil import copymode
 from tempfile import TemporaryDirectory
 
 
@@ -14,7 +13,8 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     with TemporaryDirectory(dir=target.parent, prefix=".cpqe-") as folder:
         scratch = Path(folder) / target.name
+        scratch.touch()
+        mode = (target if target.exists() else scratch).stat().st_mode
         yield scratch
-        if target.exists():
-            copymode(target, scratch)
+        scratch.chmod(mode)  # safetensors makes its files private
         scratch.replace(target)

@@ -48,7 +48,7 @@ def test_english_rule_agrees_with_gums_own_centering(corpus):
 
 
 @pytest.mark.parametrize(
-    ("name", "sizes"), [("cp-zh", [1487, 179, 179]), ("cp-en", [4800, 582, 664])]
+    ("name", "sizes"), [("cp-zh", [1423, 212, 210]), ("cp-en", [4800, 582, 664])]
 )
 def test_splits_share_no_document_and_tags_spell_the_centers(corpus, name, sizes):
     splits = corpus(name)

@@ -61,7 +61,7 @@ def test_output_format_follows_the_extension(score, tmp_path):
         ([NEWS[0], DATA / "hter-cases.jsonl"], "has 9 lines but"),
         ([*NEWS, "--direction", "en-zh"], "en-zh expects English"),
         ([*NEWS, "--model", "absent"], "no model 'absent'"),
-        ([*NEWS, "--model", DATA], "not a CpQE model"),
+        ([*NEWS, "--model", DATA], "type 'cpqe'"),
         ([*NEWS, "--device", "abacus"], "cannot use device"),
     ],
 )

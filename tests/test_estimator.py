@@ -5,9 +5,10 @@ from transformers import AutoModel, BertConfig, XLMRobertaConfig, pipeline
 
 from cpqe_hf.documents.plain_text import read_documents
 from cpqe_hf.documents.types import Document, Segment
+from cpqe_hf.encoding.packed import build_encoder, encode
 from cpqe_hf.errors import InputError
 from cpqe_hf.estimation.estimator import Estimator
-from cpqe_hf.estimation.inner import build_encoder, encode
+from cpqe_hf.estimation.inputs import Cutter
 from cpqe_hf.text.words import split_words
 
 NEWS = read_documents(DATA / "news.zh", [DATA / "news.en"])
@@ -79,16 +80,16 @@ def test_a_pair_repeated_as_a_paragraph_scores_the_same(tiny_model):
 @pytest.mark.parametrize(("source_words", "translation_words"), [(900, 700), (900, 1), (1, 700)])
 def test_long_segments_are_read_whole(tiny_model, source_words, translation_words):
     source, translation = split_words("港" * source_words), split_words("ab " * translation_words)
-    pieces = Estimator(tiny_model).encoder.pieces(source, translation)
-    assert max(len(piece.input_ids) for piece in pieces) <= tiny_model.config.window
-    assert sum(len(piece.input_ids) - 3 for piece in pieces) == source_words + 2 * translation_words
-    assert sum(len(piece.word_tokens) for piece in pieces) == translation_words
+    pieces = Cutter(tiny_model).pieces(source, translation)
+    assert max(len(piece.pair) for piece in pieces) <= tiny_model.config.window
+    assert sum(len(piece.pair) - 3 for piece in pieces) == source_words + 2 * translation_words
+    assert sum(len(piece.pair.word_tokens) for piece in pieces) == translation_words
     assert sum(piece.weight for piece in pieces) == pytest.approx(1)
     assert 0 < alone(tiny_model, "港" * source_words, "ab " * translation_words)["hter"] <= 1
 
 
 def test_a_short_source_with_a_flood_of_text_is_weighted_by_the_flood(tiny_model):
-    pieces = Estimator(tiny_model).encoder.pieces(split_words("港口"), split_words("ab " * 700))
+    pieces = Cutter(tiny_model).pieces(split_words("港口"), split_words("ab " * 700))
     assert max(piece.weight for piece in pieces) < 0.5
 
 
@@ -138,3 +139,11 @@ def test_pipeline_takes_a_document_a_list_or_a_generator(tiny_model, tiny_folder
 def test_pipeline_refuses_bad_input(tiny_model, document, message):
     with pytest.raises(InputError, match=message):
         pipeline("quality-estimation", model=tiny_model)(document)
+
+
+def test_a_saved_pipeline_loads_again(tiny_model, tmp_path):
+    qe = pipeline("quality-estimation", model=tiny_model)
+    qe.save_pretrained(tmp_path)
+    folder = str(tmp_path)
+    again = pipeline("quality-estimation", model=folder, tokenizer=folder, local_files_only=True)
+    assert again(as_input(NEWS[0])) == qe(as_input(NEWS[0]))

@@ -13,15 +13,16 @@ from transformers import AutoModel
 
 from cpqe_hf import CpQEModel
 from cpqe_hf.errors import LoadError
-from cpqe_hf.training.adapters import save_slim
-from cpqe_hf.training.recipe import ModelSettings
-from cpqe_hf.training.run import build_model
+from cpqe_hf.training.adapters import adapt_encoder, save_slim
+from cpqe_hf.training.recipe import EstimatorSettings
 
 
 @pytest.fixture
 def adapted(tiny_encoder):
     torch.manual_seed(0)
-    model = build_model(ModelSettings(encoder=str(tiny_encoder), layers=1, adapted_layers=1))
+    model = adapt_encoder(
+        CpQEModel, EstimatorSettings(encoder=str(tiny_encoder), layers=1, adapted_layers=1)
+    )
     for parameter in model.parameters():
         if parameter.requires_grad:
             torch.nn.init.normal_(parameter, std=0.05)
@@ -88,7 +89,7 @@ def test_truncated_weights_are_an_error(tiny_folder, tmp_path):
 
 
 def test_other_models_and_later_formats_are_refused(slim, tiny_encoder):
-    with pytest.raises(LoadError, match="not a CpQE model"):
+    with pytest.raises(LoadError, match="type 'cpqe'"):
         CpQEModel.from_pretrained(tiny_encoder)
     edit_config(slim, format_version=99)
     with pytest.raises(LoadError, match="upgrade cpqe-hf"):

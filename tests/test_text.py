@@ -1,10 +1,12 @@
 from random import Random
 
+import numpy as np
 import pytest
 
 from cpqe_hf.errors import InputError
 from cpqe_hf.text.direction import Direction, check_language, read_direction
-from cpqe_hf.text.pieces import cut_pieces, sentence_bounds
+from cpqe_hf.text.pieces import Text, cut_pieces
+from cpqe_hf.text.sentences import sentence_bounds
 from cpqe_hf.text.words import spell_out, split_words
 
 
@@ -58,7 +60,7 @@ def test_paragraph_is_cut_into_matching_sentences():
         ),
     ] * 20
     source, translation = (forms(" ".join(side)) for side in zip(*pairs, strict=True))
-    pieces = cut_pieces(source, translation, lambda *_: True)
+    pieces = cut_pieces(Text(source), Text(translation), lambda *_: True)
     found = [(source[s.start : s.stop], translation[t.start : t.stop]) for s, t in pieces]
     assert found == [(forms(s), forms(t)) for s, t in pairs]
 
@@ -70,7 +72,7 @@ def test_pieces_cover_both_sides_and_fit(seed):
         random.choices(["中", "word", ",", "."], [9, 9, 1, random.choice([0, 1, 9])], k=size)
         for size in random.choices([1, 2, 30, 300], k=2)
     )
-    pieces = cut_pieces(source, translation, lambda s, t: len(s) + len(t) <= 24)
+    pieces = cut_pieces(Text(source), Text(translation), lambda s, t: len(s) + len(t) <= 24)
     assert [i for s, _ in pieces for i in s] == list(range(len(source)))
     assert [j for _, t in pieces for j in t] == list(range(len(translation)))
     assert all(0 < len(s) + len(t) <= 24 for s, t in pieces)
@@ -100,3 +102,32 @@ def test_contradicted_direction_is_refused(source, given):
 def test_other_scripts_are_refused(text):
     with pytest.raises(InputError, match="neither Chinese nor English"):
         check_language([text], "source")
+
+
+def test_a_greek_symbol_is_not_greek_text():
+    assert read_direction(["5 μm", "θ 角", "Ω"], "source") == "zh-en"
+
+
+def test_a_dot_inside_an_address_ends_no_sentence():
+    source, translation = (
+        forms("详情请访问www.example.com。"),
+        forms("Visit www.example.com for details."),
+    )
+    assert len(cut_pieces(Text(source), Text(translation), lambda *_: True)) == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_content_keeps_sentences_paired_past_an_omission(seed):
+    generator = np.random.default_rng(seed)
+    topics = generator.normal(size=(30, 64)) / 8
+    kept = np.delete(np.arange(30), generator.integers(25) + np.arange(5))
+
+    def text(sentences):
+        vectors = topics[sentences].repeat(21, axis=0)
+        vectors += generator.normal(size=vectors.shape) / 4
+        return Text((["中"] * 20 + ["."]) * len(sentences), lambda span: vectors[span])
+
+    pieces = cut_pieces(text(np.arange(30)), text(kept), lambda *_: True)
+    for source, translation in pieces:
+        assert all(21 * kept[word // 21] in source for word in translation)
+    assert len(pieces) >= len(kept)

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 from random import Random
 
@@ -8,8 +11,8 @@ from safetensors.torch import load_file
 
 from cpqe_hf import hter
 from cpqe_hf.documents.types import Document, Segment
-from cpqe_hf.errors import InputError
-from cpqe_hf.training import run
+from cpqe_hf.errors import InputError, LoadError
+from cpqe_hf.training import quality_task, run
 from cpqe_hf.training.examples import plan_epoch
 from cpqe_hf.training.recipe import read_recipe
 from cpqe_hf.training.synthetic import synthesize
@@ -49,7 +52,7 @@ def toy_corpus(name, *splits):
 
 @pytest.fixture
 def recipe_path(tiny_encoder, write, monkeypatch):
-    monkeypatch.setattr(run, "load_documents", toy_corpus)
+    monkeypatch.setattr(quality_task, "load_documents", toy_corpus)
     # Accelerate fixes the precision once per process.
     AcceleratorState._reset_state(reset_partial_state=True)
     return write("recipe.toml", RECIPE.format(encoder=tiny_encoder))
@@ -133,3 +136,21 @@ def test_synthetic_rows_span_the_scale():
     assert {s.hter for s in made if s.translation == s.post_edit} == {0}
     assert {s.hter for s in made if s.translation == "好"} == {1}
     assert any(0.2 < segment.hter < 0.8 for segment in made)
+
+
+def test_two_processes_train_and_only_two_may_resume(recipe_path, tmp_path):
+    script = tmp_path / "train.py"
+    script.write_text(
+        "from test_training import quality_task, toy_corpus\n"
+        "from cpqe_hf.cli import main\n"
+        "quality_task.load_documents = toy_corpus\n"
+        "main()\n"
+    )
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc_per_node=2"]
+    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    arguments = ["train", recipe_path, "--device", "cpu", "--output", tmp_path / "out"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    output = subprocess.check_output([*launch, script, *arguments], env=environment, text=True)
+    assert output.count("toy validation") == 1
+    with pytest.raises(LoadError, match="same number of processes"):
+        run.train(read_recipe(recipe_path), tmp_path / "out", device="cpu")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cpqe_hf.cli import evaluate, hter, score, train
+from cpqe_hf.cli import centers, evaluate, hter, score, train
 from cpqe_hf.errors import CpQEError
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (score.score, hter.hter, evaluate.evaluate, train.train):
+for command in (score.score, hter.hter, centers.centers, evaluate.evaluate, train.train):
     app.command()(command)
 
 

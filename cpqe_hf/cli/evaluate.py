@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich import box
@@ -11,8 +11,8 @@ from cpqe_hf.cli.models import (
     DEFAULT_MODEL,
     ContextOption,
     DeviceOption,
-    ModelOption,
     load_estimator,
+    load_finder,
 )
 from cpqe_hf.cli.output import (
     Format,
@@ -25,50 +25,74 @@ from cpqe_hf.cli.output import (
     write_jsonl,
 )
 
-if TYPE_CHECKING:
-    from cpqe_hf.estimation.evaluation import Accuracy
+_CENTER_CORPORA = {"cp-zh": "zh", "cp-en": "en"}
+_HEADINGS = {
+    "pearson": "Pearson",
+    "pearson_interval": "95% interval",
+    "mean_absolute_error": "MAE",
+    "f1": "F1",
+    "entity_f1": "entity F1",
+}
 
 
 def evaluate(
-    model: ModelOption = DEFAULT_MODEL,
-    dataset: Annotated[str, typer.Option(help="docqe or mlqe-pe.")] = "docqe",
+    model: Annotated[
+        str | None, typer.Option(help="Default: the bundled model for the dataset.")
+    ] = None,
+    dataset: Annotated[str, typer.Option(help="docqe, mlqe-pe, cp-zh or cp-en.")] = "docqe",
     split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
     context: ContextOption = True,
     device: DeviceOption = None,
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Measure how well a model's estimates agree with true HTER."""
+    """Measure a model against a corpus: Pearson with HTER, or F1 on preferred centers."""
     format = choose_format(format, output)
-
-    from cpqe_hf.corpora import load_documents
-    from cpqe_hf.estimation.evaluation import measure
-
     with open_results(output) as stream:
-        documents = load_documents(dataset, split)
-        estimator = load_estimator(model, device, context)
-        with progress_bar() as bar:
-            task = bar.add_task("Scoring", total=sum(len(d.segments) for d in documents))
-            accuracy = measure(estimator, documents, partial(bar.advance, task))
+        if dataset.lower() in _CENTER_CORPORA:
+            accuracy = _measure_centers(model, dataset.lower(), split, device)
+        else:
+            accuracy = _measure_estimates(model or DEFAULT_MODEL, dataset, split, device, context)
         if format is Format.JSONL:
-            labels = {"model": model, "dataset": dataset, "split": split}
-            write_jsonl([labels | asdict(accuracy)], stream)
+            write_jsonl([{"dataset": dataset, "split": split} | asdict(accuracy)], stream)
         else:
             print_accuracy({f"{dataset} {split}": accuracy}, stream)
 
 
-def print_accuracy(results: Mapping[str, "Accuracy"], stream: TextIO) -> None:
-    table = Table(
-        "data", "documents", "segments", "Pearson", "95% interval", "MAE", box=box.SIMPLE_HEAD
+def _measure_centers(model: str | None, dataset: str, split: str, device: str | None) -> Any:
+    from cpqe_hf.centering.evaluation import measure
+    from cpqe_hf.corpora import load_rows
+
+    rows = load_rows(dataset, split)
+    return measure(load_finder(model, _CENTER_CORPORA[dataset], device), rows)
+
+
+def _measure_estimates(
+    model: str, dataset: str, split: str, device: str | None, context: bool
+) -> Any:
+    from cpqe_hf.corpora import load_documents
+    from cpqe_hf.estimation.evaluation import measure
+
+    documents = load_documents(dataset, split)
+    estimator = load_estimator(model, device, context)
+    with progress_bar() as bar:
+        task = bar.add_task("Scoring", total=sum(len(d.segments) for d in documents))
+        return measure(estimator, documents, partial(bar.advance, task))
+
+
+def _figure(value: Any) -> str:
+    if isinstance(value, tuple):
+        return " to ".join(map(_figure, value))
+    return (
+        "undefined" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
     )
-    for name, result in results.items():
-        interval = result.pearson_interval
-        table.add_row(
-            name,
-            str(result.documents),
-            str(result.segments),
-            "undefined" if result.pearson is None else f"{result.pearson:.3f}",
-            "undefined" if interval is None else f"{interval[0]:.3f} to {interval[1]:.3f}",
-            f"{result.mean_absolute_error:.3f}",
-        )
+
+
+def print_accuracy(results: Mapping[str, Any], stream: TextIO) -> None:
+    """A table of dataclasses of one kind."""
+    rows = {name: asdict(result) for name, result in results.items()}
+    fields = next(iter(rows.values()))
+    table = Table("data", *(_HEADINGS.get(field, field) for field in fields), box=box.SIMPLE_HEAD)
+    for name, figures in rows.items():
+        table.add_row(name, *map(_figure, figures.values()))
     results_console(stream).print(table)

@@ -1,7 +1,7 @@
 """The options that choose a model, and loading it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from cpqe_hf.errors import InputError
 from cpqe_hf.weights import bundled, bundled_names
 
 if TYPE_CHECKING:
+    from cpqe_hf.centering.finder import CenterFinder
     from cpqe_hf.estimation.estimator import Estimator
 
 DEFAULT_MODEL = "cpqe-base"
@@ -45,13 +46,31 @@ def quieten_libraries() -> None:
         enable_progress_bars()
 
 
-def load_estimator(model: str, device: str | None, context: bool) -> "Estimator":
-    folder = locate(model)
-
-    from cpqe_hf.estimation.estimator import Estimator
-    from cpqe_hf.estimation.model import CpQEModel
+def _load(model_class: Any, model: str, device: str | None) -> Any:
     from cpqe_hf.hardware import choose_device
 
     quieten_libraries()
     target = choose_device(device)
-    return Estimator(CpQEModel.from_pretrained(folder).to(target), context=context)
+    return model_class.from_pretrained(locate(model)).to(target)
+
+
+def load_estimator(model: str, device: str | None, context: bool) -> "Estimator":
+    locate(model)  # fails before the slow imports do their work
+
+    from cpqe_hf.estimation.estimator import Estimator
+    from cpqe_hf.estimation.model import CpQEModel
+
+    return Estimator(_load(CpQEModel, model, device), context=context)
+
+
+def load_finder(model: str | None, language: str, device: str | None) -> "CenterFinder":
+    from cpqe_hf.centering.baselines import RepeatBaseline, RuleBaseline, load_parser
+    from cpqe_hf.centering.tagger import CpTaggerModel
+    from cpqe_hf.centering.tagging import Tagger
+
+    if model in ("rule", "repeat"):
+        return (RuleBaseline if model == "rule" else RepeatBaseline)(load_parser(language))
+    tagger = _load(CpTaggerModel, model or f"cp-tagger-{language}", device)
+    if tagger.config.language != language:
+        raise InputError(f"{model} tags {tagger.config.language}, but the text is {language}")
+    return Tagger(tagger)

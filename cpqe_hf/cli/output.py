@@ -47,7 +47,7 @@ def choose_format(given: Format | None, output: Path | None) -> Format:
 @contextmanager
 def open_results(output: Path | None, inputs: Sequence[Path] = ()) -> Iterator[TextIO]:
     """A UTF-8 stream. A file appears only once it is complete, and never replaces an input."""
-    if output is None:
+    if output is None or output == Path("/dev/stdout"):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout

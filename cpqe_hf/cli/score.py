@@ -46,7 +46,6 @@ def score(
     documents = read_documents(source, translations)
     per_system = len(documents) // len(translations)
     sources = [segment.source for d in documents[:per_system] for segment in d.segments]
-    check_language(sources, source)
     direction = read_direction(sources, source, direction)
     for number, path in enumerate(translations):
         own = documents[number * per_system : (number + 1) * per_system]

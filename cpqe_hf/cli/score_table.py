@@ -8,13 +8,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from cpqe_hf.cli.marking import marked, printable
 from cpqe_hf.text.words import split_words, text_length
 
 if TYPE_CHECKING:
     from cpqe_hf.estimation.estimator import Estimate
 
-# Control characters could drive the terminal. One stands in for each, so offsets still hold.
-_PRINTABLE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _COLOURS = ((0.15, "green"), (0.35, "yellow"), (float("inf"), "red"))
 
 
@@ -40,14 +39,14 @@ def print_scores(documents: Sequence[Sequence["Estimate"]], note: str, console: 
     for system, own in systems.items():
         rows = [row for document in own for row in document]
         counts = (str(len(own)), str(len(rows)))
-        summary.add_row(system.translate(_PRINTABLE), *counts, _rate(overall_hter(rows), 3))
+        summary.add_row(printable(system), *counts, _rate(overall_hter(rows), 3))
     console.print(summary)
     console.print("HTER: expected edits per word. «Marked» words are likely to change.")
     console.print(note, style="dim")
 
 
 def _document_table(rows: Sequence["Estimate"]) -> Table:
-    system = rows[0]["system"].translate(_PRINTABLE)
+    system = printable(rows[0]["system"])
     table = Table(
         Column("#", justify="right", no_wrap=True),
         Column("HTER", no_wrap=True),
@@ -60,7 +59,7 @@ def _document_table(rows: Sequence["Estimate"]) -> Table:
         expand=True,
     )
     for row in rows:
-        source = Text(row["source"].translate(_PRINTABLE), style="dim")
+        source = Text(printable(row["source"]), style="dim")
         table.add_row(
             str(row["seg_id"]), _rate(row["hter"], 2), Text.assemble(source, "\n", _marked(row))
         )
@@ -73,12 +72,6 @@ def _rate(hter: float, decimals: int) -> Text:
 
 
 def _marked(row: "Estimate") -> Text:
-    translation = row["translation"].translate(_PRINTABLE)
-    if not translation.strip():
+    if not row["translation"].strip():
         return Text("(no translation)", style="italic red")
-    text, done = Text(), 0
-    for span in row["spans"]:
-        text.append(translation[done : span["start"]])
-        text.append(f"«{translation[span['start'] : span['end']]}»", style="red")
-        done = span["end"]
-    return text.append(translation[done:])
+    return marked(row["translation"], ((s["start"], s["end"]) for s in row["spans"]), "red")

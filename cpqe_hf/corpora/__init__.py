@@ -1,5 +1,7 @@
 """Public corpora, each a `datasets` builder."""
 
+from typing import Any
+
 from datasets import DatasetBuilder, DatasetDict
 
 from cpqe_hf.corpora.centers import CpEn, CpZh
@@ -25,11 +27,16 @@ def load_corpus(name: str) -> DatasetDict:
     return builder.as_dataset()
 
 
-def load_documents(name: str, *splits: str) -> list[Document]:
+def load_rows(name: str, *splits: str) -> list[dict[str, Any]]:
     corpus = load_corpus(name)
     for split in splits:
         if split not in corpus:
             raise InputError(f"{name} has no split {split!r}; choose from {', '.join(corpus)}")
-        if "post_edit" not in corpus[split].features:
-            raise InputError(f"{name} has no post-edits")
-    return group_rows(row for split in splits for row in corpus[split].to_list())
+    return [row for split in splits for row in corpus[split].to_list()]
+
+
+def load_documents(name: str, *splits: str) -> list[Document]:
+    rows = load_rows(name, *splits)
+    if "post_edit" not in rows[0]:
+        raise InputError(f"{name} has no post-edits")
+    return group_rows(rows)

@@ -20,11 +20,14 @@ FEATURES = Features(
     {
         "doc_id": Value("string"),
         "seg_id": Value("int32"),
+        "genre": Value("string"),
         "sentence": Value("string"),
         "following": Value("string"),
         "tokens": List(Value("string")),
         "tags": List(ClassLabel(names=["O", "B", "I"])),
         "centers": List(List(Value("int32"), length=2)),
+        # For each center, the known mentions of its entity in the sentence.
+        "mentions": List(List(List(Value("int32"), length=2))),
     }
 )
 
@@ -39,16 +42,11 @@ def chinese_labels() -> dict[int, dict[str, Any]]:
     return {label["segment"]: label for label in labels}
 
 
-def _row(
-    doc_id: str, seg_id: int, sentence: str, following: str, tokens: Offsets, centers: Offsets
-) -> tuple[str, dict[str, Any]]:
+def _tagged(sentence: str, tokens: Offsets, centers: Offsets) -> dict[str, Any]:
     tags = {place: "I" for start, end in centers for place in range(start, end)}
     tags |= {start: "B" for start, _ in centers}
-    return f"{doc_id}-{seg_id}", {
-        "doc_id": doc_id,
-        "seg_id": seg_id,
+    return {
         "sentence": sentence,
-        "following": following,
         "tokens": [sentence[start:end] for start, end in tokens],
         "tags": [tags.get(start, "O") for start, _ in tokens],
         "centers": centers,
@@ -86,7 +84,15 @@ class CpZh(datasets.GeneratorBasedBuilder):
                 if labels[number]["hash"] != sentence_hash(sentence):
                     raise LoadError(f"segment {number} is not the text that cp-zh labels")
                 characters = [(place, place + 1) for place in range(len(sentence))]
-                yield _row(name, seg_id, sentence, following, characters, labels[number]["centers"])
+                centers = labels[number]["centers"]
+                row = _tagged(sentence, characters, centers) | {
+                    "doc_id": name,
+                    "seg_id": seg_id,
+                    "genre": "news",
+                    "following": following,
+                    "mentions": [[center] for center in centers],
+                }
+                yield str(number), row
 
 
 class CpEn(datasets.GeneratorBasedBuilder):
@@ -112,6 +118,15 @@ class CpEn(datasets.GeneratorBasedBuilder):
         for path in paths:
             labelled = gum.labelled_sentences(path)
             for seg_id, (sentence, following, marks) in enumerate(labelled, start=1):
-                words = sentence.offsets
-                centers = [(words[span[0]][0], words[span[-1]][1]) for span in marks.values()]
-                yield _row(path.stem, seg_id, sentence.text, following.text, words, centers)
+                centers = [sentence.span(words) for words in marks.values()]
+                row = _tagged(sentence.text, sentence.offsets, centers) | {
+                    "doc_id": path.stem,
+                    "seg_id": seg_id,
+                    "genre": path.stem.split("_")[1],
+                    "following": following.text,
+                    "mentions": [
+                        [sentence.span(m.words) for m in sentence.mentions if m.entity == entity]
+                        for entity in marks
+                    ],
+                }
+                yield f"{path.stem}-{seg_id}", row

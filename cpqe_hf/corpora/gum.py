@@ -35,6 +35,9 @@ class Sentence:
     mentions: list[Mention]
     transition: str
 
+    def span(self, words: range) -> tuple[int, int]:
+        return self.offsets[words[0]][0], self.offsets[words[-1]][1]
+
 
 def split_files() -> dict[str, list[Path]]:
     """The CoNLL-U files of each of GUM's own splits, for the genres with open licences."""

@@ -10,9 +10,8 @@ from cpqe_hf.errors import InputError
 DOCUMENT_MARK = "<doc>"
 
 
-def read_documents(source: Path, translations: Sequence[Path]) -> list[Document]:
-    """Every system's documents, system by system. Documents are numbered from 1."""
-    paths = [source, *translations]
+def read_texts(paths: Sequence[Path]) -> list[list[tuple[str, ...]]]:
+    """The documents in parallel files, each a list of every file's line for one segment."""
     texts: list[list[tuple[str, ...]]] = [[]]
     for number, lines in enumerate(read_parallel(paths), start=1):
         if not _ends_document(lines, paths, number):
@@ -22,12 +21,17 @@ def read_documents(source: Path, translations: Sequence[Path]) -> list[Document]
         elif texts[-1]:
             texts.append([])
     if not texts[0]:
-        raise InputError("has no text to score", source)
+        raise InputError("has no text", paths[0])
+    return [text for text in texts if text]
+
+
+def read_documents(source: Path, translations: Sequence[Path]) -> list[Document]:
+    """Every system's documents, system by system. Documents are numbered from 1."""
+    texts = read_texts([source, *translations])
     return [
         Document(tuple(Segment(lines[0], lines[column]) for lines in text), str(doc_id), system)
         for column, system in enumerate(_system_names(translations), start=1)
         for doc_id, text in enumerate(texts, start=1)
-        if text
     ]
 
 

@@ -6,19 +6,15 @@ from itertools import groupby
 from typing import TypedDict
 
 import torch
-from torch import Tensor
 
 from cpqe_hf.batching import chunks
 from cpqe_hf.documents.types import Document, Segment
-from cpqe_hf.errors import LoadError
-from cpqe_hf.estimation.inputs import PairEncoder, Piece, layout, pack
+from cpqe_hf.encoding.pairs import Pair, default_batch_tokens, pack
+from cpqe_hf.estimation.inputs import Cutter, Piece, layout
 from cpqe_hf.estimation.model import BAD, CpQEModel, Reading
 from cpqe_hf.hardware import has_fast_bf16
 from cpqe_hf.text.words import Words, split_words
 
-# Enough rows for full-speed matrix products, and few enough to stay in a CPU's cache.
-_BATCH_TOKENS = {"cpu": 1024}
-_ACCELERATOR_BATCH_TOKENS = 16384
 # Documents are read together until they hold this many segments, which bounds memory.
 _GROUP_SEGMENTS = 2048
 _DECIMALS = 4
@@ -58,14 +54,10 @@ class Estimator:
         batch_tokens: int | None = None,
         bf16: bool | None = None,
     ) -> None:
-        if model.tokenizer is None:
-            raise LoadError(f"the model {model.name_or_path} has no tokenizer (tokenizer.json)")
         self.model, self.context = model, context
         self.bf16 = has_fast_bf16(model.device) if bf16 is None else bf16
-        self.encoder = PairEncoder(model.tokenizer, model.config.window)
-        self.batch_tokens = batch_tokens or _BATCH_TOKENS.get(
-            model.device.type, _ACCELERATOR_BATCH_TOKENS
-        )
+        self.cutter = Cutter(model)
+        self.batch_tokens = batch_tokens or default_batch_tokens(model.device)
 
     def score(
         self, documents: Iterable[Document], on_progress: Callable[[float], None] = lambda _: None
@@ -73,11 +65,11 @@ class Estimator:
         """Each document's rows, in order. `on_progress` gets the number of segments just done."""
         for group in chunks(documents, lambda d: len(d.segments), _GROUP_SEGMENTS):
             prepared = [[self._prepare(segment) for segment in d.segments] for d in group]
-            pieces = [piece for d in prepared for segment in d for piece in segment.pieces]
+            pairs = [piece.pair for d in prepared for segment in d for piece in segment.pieces]
             # One autocast around all the batches converts each weight once.
             precision = torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.bf16)
             with torch.no_grad(), precision:
-                readings = self._read(pieces, sum(map(len, prepared)), on_progress)
+                readings = self._read(pairs, sum(map(len, prepared)), on_progress)
             for document, segments in zip(group, prepared, strict=True):
                 yield self._rows(document, segments, readings)
 
@@ -88,47 +80,47 @@ class Estimator:
             return _Prepared(translation, [], float(bool(source or translation)))
         if source.forms == translation.forms and not any(map(str.isalpha, "".join(source.forms))):
             return _Prepared(translation, [], 0.0)
-        return _Prepared(translation, self.encoder.pieces(source, translation))
+        return _Prepared(translation, self.cutter.pieces(source, translation))
 
     def _read(
-        self, pieces: list[Piece], segment_count: int, on_progress: Callable[[float], None]
-    ) -> dict[Piece, Reading]:
-        distinct = list(dict.fromkeys(pieces))
+        self, pairs: list[Pair], segment_count: int, on_progress: Callable[[float], None]
+    ) -> dict[Pair, Reading]:
+        distinct = list(dict.fromkeys(pairs))
         readings = {}
-        for batch in chunks(distinct, lambda piece: len(piece.input_ids), self.batch_tokens):
-            reading = self.model.read_pieces(**self._on_device(pack(batch)))
+        for batch in chunks(distinct, len, self.batch_tokens):
+            reading = self.model.read_pieces(**pack(batch, self.model.device))
             word_logits = reading.word_logits.cpu().split([len(p.word_tokens) for p in batch])
-            for piece, *parts in zip(
+            for pair, *parts in zip(
                 batch, word_logits, reading.vectors, reading.estimates, strict=True
             ):
-                readings[piece] = Reading(*parts)
+                readings[pair] = Reading(*parts)
             on_progress(segment_count * len(batch) / len(distinct))
         if not distinct:
             on_progress(segment_count)
         return readings
 
     @torch.no_grad()
-    def _rates(self, segments: list[list[Piece]], readings: dict[Piece, Reading]) -> list[float]:
+    def _rates(self, segments: list[list[Piece]], readings: dict[Pair, Reading]) -> list[float]:
         if not segments:
             return []
-        read = [readings[piece] for pieces in segments for piece in pieces]
+        read = [readings[piece.pair] for pieces in segments for piece in pieces]
         documents = [segments] if self.context else [[pieces] for pieces in segments]
         rates = self.model.read_documents(
             torch.stack([reading.vectors for reading in read]),
             torch.stack([reading.estimates for reading in read]),
-            **self._on_device(layout(documents)),
+            **layout(documents, self.model.device),
         )
         return rates.clamp(0, 1).tolist()
 
     def _rows(
-        self, document: Document, prepared: list[_Prepared], readings: dict[Piece, Reading]
+        self, document: Document, prepared: list[_Prepared], readings: dict[Pair, Reading]
     ) -> list[Estimate]:
         rates = iter(self._rates([p.pieces for p in prepared if p.pieces], readings))
         rows = []
         for seg_id, (segment, ready) in enumerate(zip(document.segments, prepared, strict=True), 1):
             if ready.pieces:
                 hter = next(rates)
-                logits = torch.cat([readings[piece].word_logits for piece in ready.pieces])
+                logits = torch.cat([readings[piece.pair].word_logits for piece in ready.pieces])
                 probabilities = logits[:, BAD].sigmoid().tolist()
             else:
                 hter, probabilities = ready.certain_hter, [ready.certain_hter] * len(ready.words)
@@ -144,9 +136,6 @@ class Estimator:
                 )
             )
         return rows
-
-    def _on_device(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        return {name: tensor.to(self.model.device) for name, tensor in batch.items()}
 
 
 def _spans(words: Words, probabilities: Sequence[float], threshold: float) -> list[Span]:

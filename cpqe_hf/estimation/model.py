@@ -1,27 +1,18 @@
 """CpQE: an inner extractor, heads for words and sentences, and a layer over the document."""
 
 from dataclasses import dataclass
-from os import PathLike
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, huber_loss
-from transformers import (
-    AutoConfig,
-    AutoModel,
-    PreTrainedModel,
-    PreTrainedTokenizerBase,
-    initialization,
-)
+from transformers import AutoConfig, AutoModel, initialization
 from transformers.utils import ModelOutput
 
-from cpqe_hf.estimation import storage
+from cpqe_hf.encoding.matching import MATCH_FEATURES
+from cpqe_hf.encoding.model import PairModel
 from cpqe_hf.estimation.configuration import CpQEConfig
 from cpqe_hf.estimation.context import DocumentLayer
-from cpqe_hf.estimation.inner import build_encoder, encode
-from cpqe_hf.estimation.matching import MATCH_FEATURES, match_features
-from cpqe_hf.estimation.scaling import Standardize
 
 BAD, GAP = 0, 1  # columns of the word logits: needs editing; has words missing beside it
 
@@ -64,25 +55,17 @@ def _per_segment(values: Tensor, piece_segments: Tensor, piece_weights: Tensor) 
     return _group_sum(values * piece_weights, piece_segments, int(piece_segments[-1]) + 1)
 
 
-class CpQEModel(PreTrainedModel):
+class CpQEModel(PairModel):
     """Estimates each segment's HTER. `Estimator` and the pipeline run it on text."""
 
     config_class = CpQEConfig
     config: CpQEConfig
     base_model_prefix = "cpqe"
-    _supports_sdpa = True
-    _no_split_modules = ["BertLayer", "XLMRobertaLayer", "DocumentLayer"]  # noqa: RUF012
     _keep_in_fp32_modules_strict = ["_head", "_scale", "document_layer"]  # noqa: RUF012
-
-    # It travels with the model, so that a saved folder is complete.
-    tokenizer: PreTrainedTokenizerBase | None = None
 
     def __init__(self, config: CpQEConfig) -> None:
         super().__init__(config)
         hidden = config.encoder_config.hidden_size
-        self.encoder = build_encoder(config.encoder_config)
-        self.state_scale = Standardize(hidden)
-        self.match_scale = Standardize(MATCH_FEATURES)
         self.word_head = nn.Linear(hidden, 2)
         self.match_head = nn.Linear(MATCH_FEATURES, 2, bias=False)
         self.tag_scale = nn.Linear(2, 1)
@@ -98,36 +81,29 @@ class CpQEModel(PreTrainedModel):
 
     def read_pieces(
         self,
-        input_ids: Tensor,  # (tokens,)
-        piece_lengths: Tensor,  # (pieces,)
-        source_starts: Tensor,  # (pieces,)
-        word_counts: Tensor,  # (pieces,)
-        word_tokens: Tensor,  # (words,), each counted from the start of its piece
+        input_ids: Tensor,
+        piece_lengths: Tensor,
+        other_starts: Tensor,
+        word_counts: Tensor,
+        word_tokens: Tensor,
     ) -> Reading:
+        features = self.features(input_ids, piece_lengths, other_starts, word_counts, word_tokens)
         count = len(piece_lengths)
-        piece_starts = piece_lengths.cumsum(0) - piece_lengths
-        token_pieces = torch.repeat_interleave(piece_lengths)
-        word_pieces = torch.repeat_interleave(word_counts)
-        positions = torch.arange(len(input_ids), device=input_ids.device)
-        positions = positions - piece_starts[token_pieces]
-        in_source = positions >= source_starts[token_pieces]
-        states = encode(self.encoder, input_ids, positions, in_source, piece_lengths)
-
-        with torch.autocast(states.device.type, enabled=False):
-            states = self.state_scale(states.float())
-            matches = match_features(states, piece_lengths, source_starts, word_counts, word_tokens)
+        with torch.autocast(input_ids.device.type, enabled=False):
             word_logits = (
-                states.new_tensor(_TYPICAL_WORD_LOGITS)
-                + _WORD_SCALE * self.word_head(states[piece_starts[word_pieces] + word_tokens])
-                + _MATCH_SCALE * self.match_head(self.match_scale(matches))
+                features.words.new_tensor(_TYPICAL_WORD_LOGITS)
+                + _WORD_SCALE * self.word_head(features.words)
+                + _MATCH_SCALE * self.match_head(features.matches)
             )
-            rates = _group_mean(word_logits.sigmoid(), word_pieces, count)
+            rates = _group_mean(word_logits.sigmoid(), torch.repeat_interleave(word_counts), count)
             from_tags = rates.sum(-1, keepdim=True) + self.tag_scale(rates)
             # The translation's mean beside the source's, where an omission shows.
-            vectors = _group_mean(states, 2 * token_pieces + in_source, 2 * count).view(count, -1)
+            vectors = _group_mean(features.tokens, features.halves, 2 * count).view(count, -1)
             from_vector = _TYPICAL_HTER + _SENTENCE_SCALE * self.sentence_head(vectors)
             estimates = torch.cat([from_tags, from_vector], dim=-1)
-        return Reading(word_logits, vectors, estimates.masked_fill(word_counts[:, None] == 0, 1.0))
+        # With no translation, or no source, every word must be typed or deleted.
+        one_sided = (word_counts == 0) | (other_starts == piece_lengths - 1)
+        return Reading(word_logits, vectors, estimates.masked_fill(one_sided[:, None], 1.0))
 
     def read_documents(
         self,
@@ -147,7 +123,7 @@ class CpQEModel(PreTrainedModel):
         self,
         input_ids: Tensor,
         piece_lengths: Tensor,
-        source_starts: Tensor,
+        other_starts: Tensor,
         word_counts: Tensor,
         word_tokens: Tensor,
         piece_documents: Tensor,
@@ -157,9 +133,7 @@ class CpQEModel(PreTrainedModel):
         word_labels: Tensor | None = None,  # (words, 2)
     ) -> CpQEOutput:
         """The loss is the paper's squared error (Eq. 13), made robust, plus the word tags'."""
-        reading = self.read_pieces(
-            input_ids, piece_lengths, source_starts, word_counts, word_tokens
-        )
+        reading = self.read_pieces(input_ids, piece_lengths, other_starts, word_counts, word_tokens)
         segments = (piece_segments, piece_weights)
         hter = self.read_documents(reading.vectors, reading.estimates, piece_documents, *segments)
         loss = None
@@ -176,17 +150,6 @@ class CpQEModel(PreTrainedModel):
             if word_labels is not None:
                 loss = loss + 2 * binary_cross_entropy_with_logits(reading.word_logits, word_labels)
         return CpQEOutput(loss=loss, hter=hter, word_logits=reading.word_logits)
-
-    @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Load a full or a slim folder. `base=FOLDER` gives a slim model a local encoder."""
-        return storage.load(super().from_pretrained, pretrained_model_name_or_path, *args, **kwargs)
-
-    def save_pretrained(self, save_directory: str | PathLike, *args: Any, **kwargs: Any) -> None:
-        """Write every weight and the tokenizer, so that the folder loads with no network."""
-        if self.tokenizer is not None:
-            self.tokenizer.save_pretrained(save_directory)
-        super().save_pretrained(save_directory, *args, **kwargs)
 
 
 AutoConfig.register(CpQEConfig.model_type, CpQEConfig)

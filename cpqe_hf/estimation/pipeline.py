@@ -1,32 +1,22 @@
 """The `quality-estimation` pipeline."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from transformers import AutoModel, Pipeline
+from transformers import AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from cpqe_hf.documents.types import Document, Segment, check_length
+from cpqe_hf.documents.types import Document, Segment
+from cpqe_hf.encoding.pipeline import PairPipeline, segment_texts
 from cpqe_hf.errors import InputError
-from cpqe_hf.estimation.estimator import Estimate, Estimator
+from cpqe_hf.estimation.estimator import Estimator
 from cpqe_hf.text.direction import check_language
 
 _LAYOUT = 'a document is {"source": [...], "translation": [...]}, with one string per segment'
 
 
-class QualityEstimationPipeline(Pipeline):
+class QualityEstimationPipeline(PairPipeline):
     """One document gives its rows; a list or other iterable of documents, a list for each."""
-
-    # The model brings its own tokenizer.
-    _load_tokenizer: Any = False
-    _load_processor: Any = False
-    _load_image_processor: Any = False
-    _load_video_processor: Any = False
-    _load_feature_extractor: Any = False
-
-    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
-        super().__init__(model, *args, **kwargs)
-        self.tokenizer = model.tokenizer = self.tokenizer or model.tokenizer
 
     def __call__(
         self,
@@ -54,7 +44,7 @@ class QualityEstimationPipeline(Pipeline):
     def preprocess(self, input_: Any, number: int = 1, **_: Any) -> Document:  # type: ignore[override]
         if not isinstance(input_, Mapping) or not {"source", "translation"} <= input_.keys():
             raise InputError(_LAYOUT)
-        sources, translations = _texts(input_["source"]), _texts(input_["translation"])
+        sources, translations = (segment_texts(input_[key]) for key in ("source", "translation"))
         if len(sources) != len(translations):
             raise InputError(f"{len(sources)} sources but {len(translations)} translations")
         check_language(sources, f"the source of document {number}")
@@ -65,18 +55,6 @@ class QualityEstimationPipeline(Pipeline):
 
     def _forward(self, input_tensors: Any, **options: Any) -> Any:
         return next(Estimator(self.model, **options).score([input_tensors]))  # type: ignore[arg-type]
-
-    def postprocess(self, model_outputs: Any, **_: Any) -> list[Estimate]:
-        return model_outputs
-
-
-def _texts(value: Any) -> list[str]:
-    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    for number, text in enumerate(texts, start=1):
-        if not isinstance(text, str):
-            raise InputError(f"is {type(text).__name__}; {_LAYOUT}", line=number)
-        check_length(text, None, number)
-    return texts
 
 
 PIPELINE_REGISTRY.register_pipeline(

@@ -1,17 +1,20 @@
 """Which way a text was translated, judged by its scripts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import filterfalse
 from pathlib import Path
 
 import regex
 
 from cpqe_hf.errors import InputError
 
+_NAMES = {"zh": "Chinese", "en": "English"}
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 _OTHER_RUN = regex.compile(r"[\p{L}--[\p{Han}\p{Latin}\p{Common}]]+", regex.VERSION1)
+_SYMBOL = regex.compile(r"\p{Greek}{1,2}")  # as in 5 μm
 
 # Chinese text may be full of product names, and English text may quote a little of anything.
 _CHINESE_SHARE = 0.3
@@ -36,7 +39,7 @@ def _shares(texts: Iterable[str]) -> _Shares:
     for text in texts:
         han += sum(map(len, _HAN_RUN.findall(text)))
         latin += len(_LATIN_WORD.findall(text))
-        other += sum(map(len, _OTHER_RUN.findall(text)))
+        other += sum(map(len, filterfalse(_SYMBOL.fullmatch, _OTHER_RUN.findall(text))))
     total = max(han + latin + other, 1)
     return _Shares(han / total, latin / total, other / total)
 
@@ -48,15 +51,32 @@ def check_language(texts: Iterable[str], path: Path | str) -> None:
 
 
 def read_direction(
-    sources: Iterable[str], path: Path | str, given: Direction | None = None
+    sources: Sequence[str], path: Path | str, given: Direction | None = None
 ) -> Direction:
     """The direction that the source implies. One that is given must agree with it."""
-    shares = _shares(sources)
     if given is None:
-        is_english = shares.latin > 0 and shares.han < _CHINESE_SHARE
-        return Direction.EN_ZH if is_english else Direction.ZH_EN
-    if given is Direction.ZH_EN and shares.latin and shares.han < _MIN_CHINESE_SHARE:
-        raise InputError("is not Chinese, but zh-en expects Chinese translated into English", path)
-    if given is Direction.EN_ZH and shares.han > _MAX_ENGLISH_SHARE:
-        raise InputError("is not English, but en-zh expects English translated into Chinese", path)
+        return Direction.ZH_EN if read_language(sources, path) == "zh" else Direction.EN_ZH
+    check_language(sources, path)
+    source, target = given.split("-")
+    if _contradicts(_shares(sources), source):
+        raise InputError(
+            f"is not {_NAMES[source]}, but {given} expects {_NAMES[source]} "
+            f"translated into {_NAMES[target]}",
+            path,
+        )
     return given
+
+
+def read_language(texts: Sequence[str], path: Path | str, expected: str | None = None) -> str:
+    """`zh` or `en`. A language that is expected must agree with the text."""
+    check_language(texts, path)
+    shares = _shares(texts)
+    if expected and _contradicts(shares, expected):
+        raise InputError(f"is not {_NAMES[expected]}, the language expected", path)
+    return expected or ("en" if shares.latin > 0 and shares.han < _CHINESE_SHARE else "zh")
+
+
+def _contradicts(shares: _Shares, language: str) -> bool:
+    if language == "zh":
+        return shares.latin > 0 and shares.han < _MIN_CHINESE_SHARE
+    return shares.han > _MAX_ENGLISH_SHARE

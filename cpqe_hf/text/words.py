@@ -55,8 +55,8 @@ def spell_out(forms: list[str]) -> tuple[str, list[int]]:
 
 
 def content_length(form: str) -> float:
-    """Length on a scale shared by both languages: an English word is about 1.5 Han characters."""
-    return 1.0 if is_han(form) else 1.5 if form[0].isalnum() else 0.5
+    """Length on a scale shared by both languages: an English word is about 1.35 Han characters."""
+    return 1.0 if is_han(form) else 1.35 if form[0].isalnum() else 0.5
 
 
 def text_length(forms: list[str]) -> float:

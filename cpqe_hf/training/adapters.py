@@ -2,15 +2,24 @@
 
 from copy import deepcopy
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 
-from cpqe_hf.estimation.storage import ADAPTER_DOWN, ADAPTER_UP, DELTA_NAME
-from cpqe_hf.files import replacing
+from cpqe_hf.encoding.model import PairModel
+from cpqe_hf.encoding.storage import (
+    ADAPTER_DOWN,
+    ADAPTER_UP,
+    DELTA_NAME,
+    encoder_weights,
+    load_base,
+)
+from cpqe_hf.errors import InputError
+from cpqe_hf.training.checkpoint import write_tensors
+from cpqe_hf.training.recipe import EncoderSettings
 
+Model = TypeVar("Model", bound=PairModel)
 _SCALE = 2.0
 
 
@@ -31,24 +40,52 @@ class AdaptedLinear(nn.Module):
         return outputs.unflatten(0, inputs.shape[:-1])
 
 
-def add_adapters(module: nn.Module, rank: int) -> None:
+def _add_adapters(module: nn.Module, rank: int) -> None:
     """Adapt every linear layer inside `module`."""
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
             setattr(module, name, AdaptedLinear(child, rank))
         else:
-            add_adapters(child, rank)
+            _add_adapters(child, rank)
 
 
-def save_slim(model: PreTrainedModel, folder: Path) -> None:
+def adapt_encoder(model_class: type[Model], settings: EncoderSettings) -> Model:
+    """An untrained model: fresh heads and adapters over the frozen encoder."""
+    base, tokenizer = load_base(settings.encoder, settings.revision)
+    if not settings.adapted_layers <= settings.layers <= base.config.num_hidden_layers:
+        raise InputError(
+            f"the recipe adapts {settings.adapted_layers} of {settings.layers} layers, "
+            f"and {settings.encoder} has {base.config.num_hidden_layers}"
+        )
+    encoder_config = deepcopy(base.config)
+    encoder_config.num_hidden_layers = settings.layers
+    # Dropout on a CPU is slow, and adapters this small are regularised enough.
+    encoder_config.hidden_dropout_prob = encoder_config.attention_probs_dropout_prob = 0.0
+    local = Path(settings.encoder)
+    config_class: Any = model_class.config_class
+    config = config_class(
+        encoder_config=encoder_config,
+        base_name=str(local.resolve()) if local.is_dir() else settings.encoder,
+        base_revision=settings.revision,
+        window=settings.window,
+        **settings.model_dump(exclude=set(EncoderSettings.model_fields)),
+    )
+    model = model_class(config)
+    model.load_state_dict(encoder_weights(base, settings.layers), strict=False)
+    model.tokenizer = tokenizer
+    model.encoder.requires_grad_(False)
+    _add_adapters(model.encoder.encoder.layer[-settings.adapted_layers :], settings.adapter_rank)
+    return model
+
+
+def save_slim(model: PairModel, folder: Path) -> None:
     """Write what was trained. Half precision is ample for adapters, and halves the wheel."""
     frozen = {name for name, parameter in model.named_parameters() if not parameter.requires_grad}
     delta = {name: value.cpu() for name, value in model.state_dict().items() if name not in frozen}
     for name, tensor in delta.items():
         if name.endswith((ADAPTER_DOWN, ADAPTER_UP)):
             delta[name] = (tensor * (_SCALE if name.endswith(ADAPTER_UP) else 1)).half()
-    with replacing(folder / DELTA_NAME) as scratch:
-        save_file(delta, scratch)
+    write_tensors(folder / DELTA_NAME, delta)
     config = deepcopy(model.config)
     config.slim, config.architectures = True, [type(model).__name__]
     config.save_pretrained(folder)

@@ -11,19 +11,32 @@ from cpqe_hf.errors import LoadError
 from cpqe_hf.files import replacing
 
 
+def write_tensors(
+    path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str] | None = None
+) -> None:
+    try:
+        with replacing(path) as scratch:
+            save_file(tensors, scratch, metadata)
+    except SafetensorError as error:
+        raise OSError(f"cannot write {path}: {error}") from error
+
+
 def save_checkpoint(
-    path: Path, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer, step: int
+    path: Path,
+    parameters: dict[str, nn.Parameter],
+    optimizer: torch.optim.Optimizer,
+    step: int,
+    total: int,
 ) -> None:
     tensors = {f"weight/{name}": parameter.detach() for name, parameter in parameters.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
-    with replacing(path) as scratch:
-        save_file(tensors, scratch, metadata={"format_version": "1", "step": str(step)})
+    write_tensors(path, tensors, {"format_version": "1", "step": str(step), "total": str(total)})
 
 
 @torch.no_grad()
 def load_checkpoint(
-    path: Path, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer
+    path: Path, parameters: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer, total: int
 ) -> int:
     """Restore the weights and the optimizer, and return the number of steps already taken."""
     try:
@@ -38,4 +51,10 @@ def load_checkpoint(
         state.setdefault(int(index), {})[key] = tensor.clone()
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     with safe_open(path, "pt") as file:
-        return int(file.metadata()["step"])
+        progress = file.metadata()
+    if int(progress["total"]) != total:
+        raise LoadError(
+            f"{path} is from a run of {progress['total']} steps, and this one has {total}; "
+            "resume it with the same number of processes"
+        )
+    return int(progress["step"])

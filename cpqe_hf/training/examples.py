@@ -8,17 +8,18 @@ import torch
 
 from cpqe_hf.batching import chunks
 from cpqe_hf.documents.types import Document, Segment
-from cpqe_hf.estimation.inputs import Batch, PairEncoder, layout, pack
+from cpqe_hf.encoding.pairs import Batch, pack
+from cpqe_hf.estimation.inputs import Cutter, layout
 from cpqe_hf.metrics.alignment import word_tags
 from cpqe_hf.text.words import split_words
-from cpqe_hf.training.recipe import CorpusSettings, Recipe
+from cpqe_hf.training.recipe import PostEditSettings, QualityRecipe
 from cpqe_hf.training.synthetic import synthesize
 
 Passage = Sequence[Segment]
 
 
 def plan_epoch(
-    recipe: Recipe, corpora: Mapping[str, Sequence[Document]], epoch: int
+    recipe: QualityRecipe, corpora: Mapping[str, Sequence[Document]], epoch: int
 ) -> list[list[Passage]]:
     """The batches of one epoch, which depend only on the recipe and the epoch's number.
 
@@ -43,7 +44,7 @@ def plan_epoch(
 
 
 def _share_of_epoch(
-    documents: Sequence[Document], settings: CorpusSettings, epoch: int, random: Random
+    documents: Sequence[Document], settings: PostEditSettings, epoch: int, random: Random
 ) -> Sequence[Document]:
     """With `rows_per_epoch`, each epoch goes on from where the last one stopped."""
     if settings.rows_per_epoch is None:
@@ -53,7 +54,7 @@ def _share_of_epoch(
     return next(islice(shares, epoch, None))
 
 
-def collate(passages: Sequence[Passage], encoder: PairEncoder) -> Batch:
+def collate(passages: Sequence[Passage], cutter: Cutter) -> Batch:
     """The model's inputs and labels. Word labels come from the post-edit's TER alignment."""
     documents = []
     word_labels: list[tuple[bool, bool]] = []
@@ -61,12 +62,12 @@ def collate(passages: Sequence[Passage], encoder: PairEncoder) -> Batch:
         document = []
         for segment in passage:
             words = split_words(segment.translation)
-            document.append(encoder.pieces(split_words(segment.source), words))
+            document.append(cutter.pieces(split_words(segment.source), words))
             bad, gap = word_tags(words.forms, split_words(segment.post_edit or "").forms)
             word_labels += zip(bad, gap, strict=True)
         documents.append(document)
     return {
-        **pack([piece for pieces in chain.from_iterable(documents) for piece in pieces]),
+        **pack([piece.pair for pieces in chain.from_iterable(documents) for piece in pieces]),
         **layout(documents),
         "labels": torch.tensor([segment.hter for segment in chain.from_iterable(passages)]),
         "word_labels": torch.tensor(word_labels, dtype=torch.float32),

@@ -1,5 +1,6 @@
 """The Accelerate loop that trains every neural model."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,8 @@ class Step:
 
 def make_accelerator(settings: LoopSettings, device_name: str | None) -> Accelerator:
     device = choose_device(device_name)
+    if device.index is not None:
+        os.environ["ACCELERATE_TORCH_DEVICE"] = str(device)  # Accelerate takes no device argument
     bf16 = settings.precision == "bf16" or (settings.precision == "auto" and has_fast_bf16(device))
     return Accelerator(cpu=device.type == "cpu", mixed_precision="bf16" if bf16 else "no")
 
@@ -54,19 +57,20 @@ def run_steps(
     """
     parameters = {name: p for name, p in model.named_parameters() if p.requires_grad}
     optimizer = torch.optim.AdamW(parameters.values(), weight_decay=settings.weight_decay)
-    done = load_checkpoint(checkpoint, parameters, optimizer) if checkpoint.exists() else 0
-    prepared, optimizer = accelerator.prepare(model, optimizer)
-
     processes, rank = accelerator.num_processes, accelerator.process_index
     schedule = [
         (epoch, batches[(first + rank) % len(batches)], first + processes >= len(batches))
         for epoch, batches in enumerate(epochs, start=1)
         for first in range(0, len(batches), processes)
     ]
+    total = len(schedule)
+    done = load_checkpoint(checkpoint, parameters, optimizer, total) if checkpoint.exists() else 0
+    prepared, optimizer = accelerator.prepare(model, optimizer)
+
     for step, (epoch, batch, ends_epoch) in enumerate(schedule[done:], start=done):
         # Seeding each step leaves no generator state to save.
         set_seed(hash((settings.seed, step, rank)) % 2**32)
-        share = _rate_share(step, len(schedule), settings.warmup_share)
+        share = _rate_share(step, total, settings.warmup_share)
         optimizer.param_groups[0]["lr"] = settings.learning_rate * share
         prepared.train()
         loss = prepared(**send_to_device(collate(batch), accelerator.device)).loss
@@ -78,5 +82,5 @@ def run_steps(
         optimizer.zero_grad()
         due = ends_epoch or (step + 1) % settings.checkpoint_steps == 0
         if due and accelerator.is_main_process:
-            save_checkpoint(checkpoint, parameters, optimizer, step + 1)
-        yield Step(step + 1, len(schedule), epoch, loss.item())
+            save_checkpoint(checkpoint, parameters, optimizer, step + 1, total)
+        yield Step(step + 1, total, epoch, loss.item())

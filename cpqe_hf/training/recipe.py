@@ -24,28 +24,47 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class ModelSettings(_Section):
+class EncoderSettings(_Section):
+    """A subclass's own fields go into the model's config."""
+
     encoder: str
     revision: str | None = None
     layers: PositiveInt  # kept, from the bottom
     adapted_layers: PositiveInt  # from the top of those
     adapter_rank: PositiveInt = 16
     window: Annotated[int, Field(ge=16, le=512)] = 256
+
+
+class EstimatorSettings(EncoderSettings):
     tag_share: Share = 0.85
     span_threshold: Share = 0.3
 
 
-class CorpusSettings(_Section):
+class TaggerSettings(EncoderSettings):
+    language: Literal["zh", "en"]
+    reads_following: bool = True
+    lstm_size: PositiveInt = 128
+    dropout: Share = 0.3
+
+
+class SplitSettings(_Section):
     train: Annotated[list[Literal["train", "validation"]], Field(min_length=1)] = ["train"]
     validate_on: Literal["validation"] | None = None
-    rows_per_epoch: PositiveInt | None = None  # all of them, if not given
-    synthetic_share: Share = 0.0
 
     @model_validator(mode="after")
     def _keep_validation_apart(self) -> Self:
         if self.validate_on in self.train:
             raise ValueError("the split to validate on is also trained on")
         return self
+
+
+class PostEditSettings(SplitSettings):
+    rows_per_epoch: PositiveInt | None = None  # all of them, if not given
+    synthetic_share: Share = 0.0
+
+
+class CenterCorpusSettings(SplitSettings):
+    unseen_genres: list[str] = []  # kept out of training, and measured apart
 
 
 class LoopSettings(_Section):
@@ -60,10 +79,21 @@ class LoopSettings(_Section):
     checkpoint_steps: PositiveInt = 25
 
 
-class Recipe(_Section):
-    model: ModelSettings
-    corpora: Annotated[dict[str, CorpusSettings], Field(min_length=1)]
+class QualityRecipe(_Section):
+    task: Literal["quality"] = "quality"
+    model: EstimatorSettings
+    corpora: Annotated[dict[str, PostEditSettings], Field(min_length=1)]
     training: LoopSettings
+
+
+class CenterRecipe(_Section):
+    task: Literal["centers"]
+    model: TaggerSettings
+    corpus: CenterCorpusSettings
+    training: LoopSettings
+
+
+Recipe = QualityRecipe | CenterRecipe
 
 
 def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
@@ -80,7 +110,8 @@ def read_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
         except ValueError as error:
             raise InputError(f"--set {override} is not a line of TOML: {error}") from error
     try:
-        return Recipe.model_validate(settings)
+        kind = CenterRecipe if settings.get("task") == "centers" else QualityRecipe
+        return kind.model_validate(settings)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise InputError("; ".join(faults), path) from error

@@ -1,4 +1,4 @@
-"""The inner extractor: a pretrained cross-encoder that reads many pieces as one unpadded row."""
+"""A pretrained cross-encoder that reads many pieces as one unpadded row."""
 
 from typing import Any
 
@@ -47,7 +47,7 @@ def build_encoder(config: PreTrainedConfig) -> Any:
 
 
 def encode(
-    encoder: Any, input_ids: Tensor, positions: Tensor, in_source: Tensor, piece_lengths: Tensor
+    encoder: Any, input_ids: Tensor, positions: Tensor, in_other: Tensor, piece_lengths: Tensor
 ) -> Tensor:
     """One vector per token: (tokens, hidden). No token sees another piece."""
     # RoBERTa-style encoders count positions from after their padding index.
@@ -55,6 +55,6 @@ def encode(
     return encoder(
         input_ids=input_ids[None],
         position_ids=positions[None] + first_position,
-        token_type_ids=in_source[None].long().clamp(max=encoder.config.type_vocab_size - 1),
+        token_type_ids=in_other[None].long().clamp(max=encoder.config.type_vocab_size - 1),
         piece_lengths=piece_lengths.tolist(),
     ).last_hidden_state[0]

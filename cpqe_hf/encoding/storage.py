@@ -1,4 +1,4 @@
-"""Loading a saved CpQE model, whether full or slim.
+"""Loading a saved model, whether full or slim.
 
 A slim folder holds low-rank adapters and heads; its encoder is fetched by name.
 """
@@ -6,6 +6,7 @@ A slim folder holds low-rank adapters and heads; its encoder is fetched by name.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
@@ -14,8 +15,8 @@ from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import cached_file
 
+from cpqe_hf.encoding.configuration import PairConfig
 from cpqe_hf.errors import CpQEError, LoadError, root_cause
-from cpqe_hf.estimation.configuration import CpQEConfig
 
 DELTA_NAME = "delta.safetensors"
 ADAPTER_DOWN, ADAPTER_UP = ".lora_A", ".lora_B"
@@ -44,7 +45,7 @@ def load_base(name: str, revision: str | None, **hub: Any) -> tuple[Any, Any]:
 
 
 def encoder_weights(encoder: Any, layers: int) -> dict[str, Tensor]:
-    """The embeddings and the lowest `layers` layers, under the names that CpQEModel gives them."""
+    """The embeddings and the lowest `layers` layers, under the names that our models give them."""
     return {
         **encoder.embeddings.state_dict(prefix="encoder.embeddings."),
         **encoder.encoder.layer[:layers].state_dict(prefix="encoder.encoder.layer."),
@@ -67,9 +68,10 @@ def _merged(base: dict[str, Tensor], delta: dict[str, Tensor]) -> dict[str, Tens
 
 def load(
     load_weights: Callable[..., Any],
+    config_class: Any,
     path: Any,
     *args: Any,
-    config: CpQEConfig | None = None,
+    config: PairConfig | None = None,
     base: str | None = None,
     output_loading_info: bool = False,
     **kwargs: Any,
@@ -77,9 +79,11 @@ def load(
     """`load_weights` is the stock `from_pretrained`. Adapters are merged, so they cost nothing."""
     hub = {key: kwargs[key] for key in _HUB_OPTIONS if key in kwargs}
     own = hub | {key: kwargs[key] for key in ("revision", "subfolder") if key in kwargs}
-    with loading(f"the model {path}"):
+    with loading(
+        f"the model {path}" if Path(path).is_dir() else f"{path} (no such folder) from the Hub"
+    ):
         if config is None:
-            config, kwargs = _read_config(path, kwargs, own)
+            config, kwargs = _read_config(config_class, path, kwargs, own)
         if config.slim:
             delta = load_file(str(cached_file(path, DELTA_NAME, **own)))
             name, revision = (base, None) if base else (config.base_name, config.base_revision)
@@ -112,12 +116,12 @@ def load(
 
 
 def _read_config(
-    path: Any, kwargs: dict[str, Any], own: dict[str, Any]
-) -> tuple[CpQEConfig, dict[str, Any]]:
+    config_class: Any, path: Any, kwargs: dict[str, Any], own: dict[str, Any]
+) -> tuple[PairConfig, dict[str, Any]]:
     """The saved config with any of its fields in `kwargs` applied, and the other keywords."""
-    saved, _ = CpQEConfig.get_config_dict(path, **own)
-    if saved.get("model_type") != CpQEConfig.model_type:
-        raise LoadError(f"{path} is not a CpQE model: it has no config.json of type 'cpqe'")
-    fields = {key: kwargs[key] for key in CpQEConfig.__annotations__ if key in kwargs}
+    saved, _ = config_class.get_config_dict(path, **own)
+    if saved.get("model_type") != config_class.model_type:
+        raise LoadError(f"{path} has no config.json of type {config_class.model_type!r}")
+    fields = {key: kwargs[key] for key in kwargs if key in saved and key != "dtype"}
     rest = {key: value for key, value in kwargs.items() if key not in fields}
-    return CpQEConfig(**saved | fields), rest
+    return config_class(**saved | fields), rest

@@ -1,0 +1,52 @@
+"""Running a `CpTaggerModel` on text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import torch
+
+from cpqe_hf.batching import chunks
+from cpqe_hf.centering.finder import Span, join_tagged
+from cpqe_hf.centering.tagger import BEGIN, OUTSIDE, CpTaggerModel
+from cpqe_hf.encoding.pairs import Pair, PairTokenizer, default_batch_tokens, pack
+from cpqe_hf.hardware import has_fast_bf16
+from cpqe_hf.text.pieces import Text
+from cpqe_hf.text.words import Words, split_words
+
+
+class Tagger:
+    def __init__(self, model: CpTaggerModel) -> None:
+        self.model = model
+        self.tokenizer = PairTokenizer(model.tokenizer, model.config.window)
+
+    def pairs(self, words: Words, following: str) -> list[Pair]:
+        """The sentence in pieces that fit, each beside the opening of the following sentence."""
+        if not words:
+            return []
+        tokens, room = self.tokenizer.tokenize(words), self.tokenizer.room
+        ahead = self.tokenizer.tokenize(split_words(following)).ids
+        ahead = ahead[: max(room // 2, room - len(tokens.ids))]
+        ahead = ahead if self.model.config.reads_following else []
+        spans = Text(words.forms).halved(
+            range(len(words)), lambda span: len(tokens.of(span)) + len(ahead) <= room
+        )
+        return [self.tokenizer.pair(tokens, span, ahead) for span in spans]
+
+    def find(self, pairs: Sequence[tuple[str, str]]) -> list[list[Span]]:
+        sentences = [split_words(sentence) for sentence, _ in pairs]
+        pieces = (
+            piece
+            for words, (_, following) in zip(sentences, pairs, strict=True)
+            for piece in self.pairs(words, following)
+        )
+        device = self.model.device
+        precision = torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+        with torch.no_grad(), precision:
+            begins = (None if tag == OUTSIDE else tag == BEGIN for tag in self._tags(pieces))
+            return [join_tagged(words.offsets, islice(begins, len(words))) for words in sentences]
+
+    def _tags(self, pieces: Iterator[Pair]) -> Iterator[int]:
+        for batch in chunks(pieces, len, default_batch_tokens(self.model.device)):
+            output = self.model(**pack(batch, self.model.device))
+            for tags in self.model.crf.decode(output.emissions, output.mask):
+                yield from tags

@@ -1,0 +1,42 @@
+from collections.abc import Iterable
+from typing import Any
+
+from transformers import AutoTokenizer, Pipeline
+
+from cpqe_hf.documents.types import check_length
+from cpqe_hf.errors import InputError
+
+
+class PairPipeline(Pipeline):
+    """A pipeline over a `PairModel`, which brings its own tokenizer."""
+
+    _load_tokenizer: Any = False
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
+
+    def __init__(self, model: Any, *args: Any, **kwargs: Any) -> None:
+        kwargs.pop("local_files_only", None)  # `pipeline` has used it, and passes it on
+        super().__init__(model, *args, **kwargs)
+        given: Any = self.tokenizer
+        if isinstance(given, str):
+            given = AutoTokenizer.from_pretrained(given)
+        self.tokenizer = model.tokenizer = given or model.tokenizer
+
+    def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
+        """Save the model alone: the stock method makes the folder ask for `trust_remote_code`."""
+        self.model.save_pretrained(save_directory, **kwargs)
+
+    def postprocess(self, model_outputs: Any, **_: Any) -> Any:
+        return model_outputs
+
+
+def segment_texts(value: Any) -> list[str]:
+    """One string or several, as a checked list."""
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for number, text in enumerate(texts, start=1):
+        if not isinstance(text, str):
+            raise InputError(f"is {type(text).__name__}, but should be a string", line=number)
+        check_length(text, None, number)
+    return texts

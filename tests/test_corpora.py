@@ -92,3 +92,18 @@ def test_docqe_has_the_published_counts_and_folds(corpus):
 
 def test_mlqe_pe_has_the_published_counts(corpus):
     assert [len(rows) for rows in corpus("mlqe-pe").values()] == [7000, 1000, 1000]
+
+
+def test_mqm_spans_mark_text_and_its_test_documents_are_cp_zhs(corpus):
+    splits = corpus("mqm-2020")
+    assert [len(rows) for rows in splits.values()] == [14633, 2111, 2091]
+    for row in splits["validation"].to_list():
+        assert "<v>" not in row["source"] + row["translation"]
+        assert all(s["start"] < s["end"] <= len(row["translation"]) for s in row["error_spans"])
+    assert set(splits["test"]["doc_id"]) == set(corpus("cp-zh")["test"]["doc_id"])
+
+
+def test_no_training_source_is_in_docqes_test_fold(corpus):
+    trained = [corpus("docqe")["train"], corpus("docqe")["validation"], corpus("mqm-2020")["train"]]
+    sources = {source for rows in trained for source in rows["source"]}
+    assert sources.isdisjoint(corpus("docqe")["test"]["source"])

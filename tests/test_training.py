@@ -12,8 +12,9 @@ from safetensors.torch import load_file
 from cpqe_hf import hter
 from cpqe_hf.documents.types import Document, Segment
 from cpqe_hf.errors import InputError, LoadError
+from cpqe_hf.estimation.inputs import Cutter
 from cpqe_hf.training import quality_task, run
-from cpqe_hf.training.examples import plan_epoch
+from cpqe_hf.training.examples import collate, plan_epoch
 from cpqe_hf.training.recipe import read_recipe
 from cpqe_hf.training.synthetic import synthesize
 
@@ -154,3 +155,20 @@ def test_two_processes_train_and_only_two_may_resume(recipe_path, tmp_path):
     assert output.count("toy validation") == 1
     with pytest.raises(LoadError, match="same number of processes"):
         run.train(read_recipe(recipe_path), tmp_path / "out", device="cpu")
+
+
+def test_a_later_stage_starts_from_the_earlier_ones_weights(recipe_path, tmp_path):
+    run.train(read_recipe(recipe_path, ["training.epochs=1"]), tmp_path / "first", device="cpu")
+    later = [f"training.start_from='{tmp_path / 'first'}'", "training.epochs=1"]
+    standing_still = read_recipe(recipe_path, [*later, "training.learning_rate=1e-12"])
+    run.train(standing_still, tmp_path / "second", device="cpu")
+    first, second = (load_file(tmp_path / n / "delta.safetensors") for n in ("first", "second"))
+    torch.testing.assert_close(second, first)
+    with pytest.raises(LoadError, match="other layers"):
+        run.train(read_recipe(recipe_path, [*later, "model.adapted_layers=1"]), tmp_path / "third")
+
+
+def test_error_spans_label_the_words_that_they_touch(tiny_model):
+    segment = Segment("港口", "the big port closed", error_spans=((5, 12, 0.5), (8, 12, 0.5)))
+    batch = collate([[segment]], Cutter(tiny_model))
+    assert batch["word_labels"][:, 0].tolist() == [0, 0.5, 1, 0]

@@ -26,12 +26,7 @@ def centers(
     file: Annotated[
         Path, typer.Argument(help="One sentence a line; a blank line ends a document.")
     ],
-    model: Annotated[
-        str | None,
-        typer.Option(
-            help="A tagger, or a baseline: rule, repeat. Default: by the text's language."
-        ),
-    ] = None,
+    model: Annotated[str, typer.Option(help="A tagger's folder, or a baseline: rule, repeat.")],
     device: DeviceOption = None,
     format: FormatOption = None,
     output: OutputOption = None,

@@ -11,6 +11,7 @@ from cpqe_hf.cli.models import (
     DEFAULT_MODEL,
     ContextOption,
     DeviceOption,
+    ModelOption,
     load_estimator,
     load_finder,
 )
@@ -36,9 +37,7 @@ _HEADINGS = {
 
 
 def evaluate(
-    model: Annotated[
-        str | None, typer.Option(help="Default: the bundled model for the dataset.")
-    ] = None,
+    model: ModelOption = DEFAULT_MODEL,
     dataset: Annotated[str, typer.Option(help="docqe, mlqe-pe, cp-zh or cp-en.")] = "docqe",
     split: Annotated[str, typer.Option(help="train, validation or test.")] = "test",
     context: ContextOption = True,
@@ -52,14 +51,14 @@ def evaluate(
         if dataset.lower() in _CENTER_CORPORA:
             accuracy = _measure_centers(model, dataset.lower(), split, device)
         else:
-            accuracy = _measure_estimates(model or DEFAULT_MODEL, dataset, split, device, context)
+            accuracy = _measure_estimates(model, dataset, split, device, context)
         if format is Format.JSONL:
             write_jsonl([{"dataset": dataset, "split": split} | asdict(accuracy)], stream)
         else:
             print_accuracy({f"{dataset} {split}": accuracy}, stream)
 
 
-def _measure_centers(model: str | None, dataset: str, split: str, device: str | None) -> Any:
+def _measure_centers(model: str, dataset: str, split: str, device: str | None) -> Any:
     from cpqe_hf.centering.evaluation import measure
     from cpqe_hf.corpora import load_rows
 

@@ -63,14 +63,14 @@ def load_estimator(model: str, device: str | None, context: bool) -> "Estimator"
     return Estimator(_load(CpQEModel, model, device), context=context)
 
 
-def load_finder(model: str | None, language: str, device: str | None) -> "CenterFinder":
+def load_finder(model: str, language: str, device: str | None) -> "CenterFinder":
     from cpqe_hf.centering.baselines import RepeatBaseline, RuleBaseline, load_parser
     from cpqe_hf.centering.tagger import CpTaggerModel
     from cpqe_hf.centering.tagging import Tagger
 
     if model in ("rule", "repeat"):
         return (RuleBaseline if model == "rule" else RepeatBaseline)(load_parser(language))
-    tagger = _load(CpTaggerModel, model or f"cp-tagger-{language}", device)
+    tagger = _load(CpTaggerModel, model, device)
     if tagger.config.language != language:
         raise InputError(f"{model} tags {tagger.config.language}, but the text is {language}")
     return Tagger(tagger)

@@ -7,12 +7,14 @@ from datasets import DatasetBuilder, DatasetDict
 from cpqe_hf.corpora.centers import CpEn, CpZh
 from cpqe_hf.corpora.docqe import DocQE
 from cpqe_hf.corpora.mlqe_pe import MlqePe
+from cpqe_hf.corpora.mqm import Mqm2020
 from cpqe_hf.documents.types import Document, group_rows
 from cpqe_hf.errors import InputError
 
 BUILDERS: dict[str, type[DatasetBuilder]] = {
     "docqe": DocQE,
     "mlqe-pe": MlqePe,
+    "mqm-2020": Mqm2020,
     "cp-zh": CpZh,
     "cp-en": CpEn,
 }
@@ -37,6 +39,6 @@ def load_rows(name: str, *splits: str) -> list[dict[str, Any]]:
 
 def load_documents(name: str, *splits: str) -> list[Document]:
     rows = load_rows(name, *splits)
-    if "post_edit" not in rows[0]:
-        raise InputError(f"{name} has no post-edits")
+    if "translation" not in rows[0]:
+        raise InputError(f"{name} has no translations")
     return group_rows(rows)

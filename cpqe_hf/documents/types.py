@@ -14,6 +14,7 @@ class Segment:
     translation: str
     post_edit: str | None = None
     hter: float | None = None  # the true rate, where a corpus gives it
+    error_spans: tuple[tuple[int, int, float], ...] = ()  # start, end, share of the raters
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +37,11 @@ def check_length(text: str, path: Path | None, line: int) -> None:
 
 
 def group_rows(rows: Iterable[Mapping[str, Any]]) -> list[Document]:
-    """The documents in a post-editing corpus, whose rows are in reading order."""
+    """The documents in a corpus of translations, whose rows are in reading order."""
     groups: dict[tuple[str, str], list[Segment]] = {}
     for row in rows:
-        segment = Segment(row["source"], row["translation"], row["post_edit"], row["hter"])
+        spans = tuple((s["start"], s["end"], s["share"]) for s in row.get("error_spans", ()))
+        labels = (row.get("post_edit"), row.get("hter"), spans)
+        segment = Segment(row["source"], row["translation"], *labels)
         groups.setdefault((row["doc_id"], row["system"]), []).append(segment)
     return [Document(tuple(segments), *key) for key, segments in groups.items()]

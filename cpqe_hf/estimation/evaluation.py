@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cpqe_hf.documents.types import Document
+from cpqe_hf.errors import InputError
 from cpqe_hf.estimation.estimator import Estimator
 from cpqe_hf.metrics.correlation import pearson, pearson_interval
 
@@ -23,9 +24,11 @@ def measure(
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> Accuracy:
     """Every segment needs its true `hter`. The estimator never reads that, or the post-edit."""
+    true = [s.hter for document in documents for s in document.segments if s.hter is not None]
+    if not true:
+        raise InputError("this corpus has no HTER labels to measure against")
     rows = [row for scored in estimator.score(documents, on_progress) for row in scored]
     predicted, doc_ids = [row["hter"] for row in rows], [row["doc_id"] for row in rows]
-    true = [s.hter for document in documents for s in document.segments if s.hter is not None]
     errors = [abs(a - b) for a, b in zip(predicted, true, strict=True)]
     return Accuracy(
         segments=len(rows),

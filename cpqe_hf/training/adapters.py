@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from cpqe_hf.encoding.model import PairModel
@@ -14,6 +15,7 @@ from cpqe_hf.encoding.storage import (
     DELTA_NAME,
     encoder_weights,
     load_base,
+    loading,
 )
 from cpqe_hf.errors import InputError
 from cpqe_hf.training.checkpoint import write_tensors
@@ -78,10 +80,14 @@ def adapt_encoder(model_class: type[Model], settings: EncoderSettings) -> Model:
     return model
 
 
+def _trained(model: PairModel) -> dict[str, Tensor]:
+    frozen = {name for name, parameter in model.named_parameters() if not parameter.requires_grad}
+    return {name: value.cpu() for name, value in model.state_dict().items() if name not in frozen}
+
+
 def save_slim(model: PairModel, folder: Path) -> None:
     """Write what was trained. Half precision is ample for adapters, and halves the wheel."""
-    frozen = {name for name, parameter in model.named_parameters() if not parameter.requires_grad}
-    delta = {name: value.cpu() for name, value in model.state_dict().items() if name not in frozen}
+    delta = _trained(model)
     for name, tensor in delta.items():
         if name.endswith((ADAPTER_DOWN, ADAPTER_UP)):
             delta[name] = (tensor * (_SCALE if name.endswith(ADAPTER_UP) else 1)).half()
@@ -89,3 +95,13 @@ def save_slim(model: PairModel, folder: Path) -> None:
     config = deepcopy(model.config)
     config.slim, config.architectures = True, [type(model).__name__]
     config.save_pretrained(folder)
+
+
+def load_slim(model: PairModel, folder: Path) -> None:
+    """Put an earlier stage's adapters and heads into a model of the same shape."""
+    with loading(f"the earlier stage {folder}"):
+        delta = load_file(folder / DELTA_NAME)
+        if delta.keys() != _trained(model).keys():
+            raise ValueError("it adapts other layers than this recipe does")
+        weights = {n: t.float() / _SCALE if n.endswith(ADAPTER_UP) else t for n, t in delta.items()}
+        model.load_state_dict(weights, strict=False)

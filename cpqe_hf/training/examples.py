@@ -1,4 +1,4 @@
-"""Each epoch's batches of post-edited passages."""
+"""Each epoch's batches of labelled passages."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, cycle, islice
@@ -11,11 +11,13 @@ from cpqe_hf.documents.types import Document, Segment
 from cpqe_hf.encoding.pairs import Batch, pack
 from cpqe_hf.estimation.inputs import Cutter, layout
 from cpqe_hf.metrics.alignment import word_tags
-from cpqe_hf.text.words import split_words
+from cpqe_hf.text.words import Words, split_words
 from cpqe_hf.training.recipe import PostEditSettings, QualityRecipe
 from cpqe_hf.training.synthetic import synthesize
 
 Passage = Sequence[Segment]
+
+_TYPICAL_GAP = 0.04
 
 
 def plan_epoch(
@@ -54,21 +56,34 @@ def _share_of_epoch(
     return next(islice(shares, epoch, None))
 
 
+def _labels(segment: Segment, words: Words) -> tuple[float, list[tuple[float, float]]]:
+    """The edit rate, and each word's (edited, gap) labels, from a post-edit or from error spans."""
+    if segment.post_edit is not None and segment.hter is not None:
+        bad, gap = word_tags(words.forms, split_words(segment.post_edit).forms)
+        return segment.hter, list(zip(bad, gap, strict=True))
+    shares = [
+        min(1.0, sum(share for a, b, share in segment.error_spans if a < end and start < b))
+        for start, end in words.offsets
+    ]
+    # Spans do not say where words are missing, so every word gets the usual chance.
+    return sum(shares) / len(shares) + _TYPICAL_GAP, [(share, _TYPICAL_GAP) for share in shares]
+
+
 def collate(passages: Sequence[Passage], cutter: Cutter) -> Batch:
-    """The model's inputs and labels. Word labels come from the post-edit's TER alignment."""
-    documents = []
-    word_labels: list[tuple[bool, bool]] = []
+    """The model's inputs and labels."""
+    documents, rates, word_labels = [], [], []
     for passage in passages:
         document = []
         for segment in passage:
             words = split_words(segment.translation)
             document.append(cutter.pieces(split_words(segment.source), words))
-            bad, gap = word_tags(words.forms, split_words(segment.post_edit or "").forms)
-            word_labels += zip(bad, gap, strict=True)
+            rate, tags = _labels(segment, words)
+            rates.append(rate)
+            word_labels += tags
         documents.append(document)
     return {
         **pack([piece.pair for pieces in chain.from_iterable(documents) for piece in pieces]),
         **layout(documents),
-        "labels": torch.tensor([segment.hter for segment in chain.from_iterable(passages)]),
+        "labels": torch.tensor(rates),
         "word_labels": torch.tensor(word_labels, dtype=torch.float32),
     }

@@ -75,6 +75,7 @@ class LoopSettings(_Section):
     learning_rate: PositiveFloat = 5e-4
     warmup_share: Share = 0.06
     weight_decay: Annotated[float, Field(ge=0)] = 0.01
+    start_from: str | None = None  # the folder of an earlier stage with the same [model]
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     checkpoint_steps: PositiveInt = 25
 

@@ -11,7 +11,7 @@ from accelerate.utils import set_seed
 from cpqe_hf.encoding.scaling import fitting_scales
 from cpqe_hf.errors import InputError
 from cpqe_hf.files import replacing
-from cpqe_hf.training.adapters import save_slim
+from cpqe_hf.training.adapters import load_slim, save_slim
 from cpqe_hf.training.center_task import CenterTask
 from cpqe_hf.training.loop import Step, make_accelerator, run_steps
 from cpqe_hf.training.quality_task import QualityTask
@@ -51,8 +51,12 @@ def train(
         set_seed(recipe.training.seed)
         task: Any = CenterTask(recipe) if isinstance(recipe, CenterRecipe) else QualityTask(recipe)
     epochs = [task.batches(epoch) for epoch in range(recipe.training.epochs)]
-    with fitting_scales(task.model):
-        task.model(**task.collate(list(islice(chain.from_iterable(epochs[0]), _SCALE_EXAMPLES))))
+    if recipe.training.start_from:
+        load_slim(task.model, Path(recipe.training.start_from))
+    else:
+        sample = list(islice(chain.from_iterable(epochs[0]), _SCALE_EXAMPLES))
+        with fitting_scales(task.model):
+            task.model(**task.collate(sample))
     checkpoint = output / CHECKPOINT_NAME
     for step in run_steps(
         accelerator, task.model, epochs, task.collate, recipe.training, checkpoint

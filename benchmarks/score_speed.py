@@ -49,7 +49,7 @@ def seconds(run: Callable[[], object]) -> float:
 
 def main(
     model: str = DEFAULT_MODEL,
-    documents: Annotated[int, typer.Option(help="How many docQE documents to time.")] = 30,
+    documents: Annotated[int, typer.Option(help="How many docQE documents to time.")] = 20,
 ) -> None:
     bf16 = has_fast_bf16(torch.device("cpu"))
     qe = pipeline("quality-estimation", model=locate(model), device="cpu")

@@ -36,9 +36,9 @@ def rate():
 
 @pytest.mark.parametrize("name", bundled_names())
 def test_weights_come_from_the_committed_recipe(name):
-    recorded = json.loads(Path(bundled(name), "recipe.json").read_text("utf-8"))
-    assert recorded == read_recipe(ROOT / "recipes" / f"{name}.toml").model_dump()
-    assert len(recorded["model"]["revision"]) == 40
+    recipe = read_recipe(ROOT / "recipes" / f"{name}.toml")
+    assert recipe.model_validate_json(Path(bundled(name), "recipe.json").read_bytes()) == recipe
+    assert len(recipe.model.revision) == 40
 
 
 def test_the_readme_example_ranks_its_systems(rate, cpqe):

@@ -1,4 +1,4 @@
-"""The shipped weights, over their real encoders."""
+"""The shipped weights, over their real encoder."""
 
 import json
 from pathlib import Path

@@ -1,7 +1,6 @@
 """The BERT-BiLSTM-CRF tagger of preferred centers (CpQE, section 3.2)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -68,17 +67,17 @@ class CpTaggerModel(PairModel):
         self.dropout = nn.Dropout(config.dropout)
         self.lstm = nn.LSTM(size, config.lstm_size, bidirectional=True)
         self.tag_head = nn.Linear(2 * config.lstm_size, 3)
-        self.crf: Any = CRF(3, batch_first=True)
+        self.crf = CRF(3, batch_first=True)
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
-        if module is self.crf:
+        if isinstance(module, CRF):
             transitions = torch.zeros(3, 3)
             transitions[OUTSIDE, INSIDE] = _FORBIDDEN
-            initialization.copy_(self.crf.transitions, transitions)
-            initialization.copy_(self.crf.start_transitions, transitions[OUTSIDE])
-            initialization.zeros_(self.crf.end_transitions)
+            initialization.copy_(module.transitions, transitions)
+            initialization.copy_(module.start_transitions, transitions[OUTSIDE])
+            initialization.zeros_(module.end_transitions)
 
     def forward(
         self,

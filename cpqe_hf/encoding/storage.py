@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
-from transformers.utils import cached_file
+from transformers.utils import cached_file, logging
 
 from cpqe_hf.encoding.configuration import PairConfig
 from cpqe_hf.errors import CpQEError, LoadError, root_cause
@@ -37,11 +37,24 @@ def loading(what: str) -> Iterator[None]:
 
 def load_base(name: str, revision: str | None, **hub: Any) -> tuple[Any, Any]:
     """A pretrained encoder and its tokenizer."""
-    with loading(f"the encoder {name}"):
-        encoder = AutoModel.from_pretrained(
-            name, revision=revision, use_safetensors=True, use_kernels=False, **hub
-        )
-        return encoder, AutoTokenizer.from_pretrained(name, revision=revision, **hub)
+    verbosity = logging.get_verbosity()
+    # The load report would list the pretraining heads, which we have no use for.
+    logging.set_verbosity_error()
+    try:
+        with loading(f"the encoder {name}"):
+            encoder, info = AutoModel.from_pretrained(
+                name,
+                revision=revision,
+                use_safetensors=True,
+                use_kernels=False,
+                output_loading_info=True,
+                **hub,
+            )
+            if missing := [key for key in info["missing_keys"] if not key.startswith("pooler.")]:
+                raise ValueError(f"it lacks weights such as {missing[0]}")
+            return encoder, AutoTokenizer.from_pretrained(name, revision=revision, **hub)
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def encoder_weights(encoder: Any, layers: int) -> dict[str, Tensor]:

@@ -24,9 +24,10 @@ class Tagger:
         if not words:
             return []
         tokens, room = self.tokenizer.tokenize(words), self.tokenizer.room
-        ahead = self.tokenizer.tokenize(split_words(following)).ids
-        ahead = ahead[: max(room // 2, room - len(tokens.ids))]
-        ahead = ahead if self.model.config.reads_following else []
+        ahead: list[int] = []
+        if self.model.config.reads_following:
+            ahead = self.tokenizer.tokenize(split_words(following)).ids
+            ahead = ahead[: max(room // 2, room - len(tokens.ids))]
         spans = Text(words.forms).halved(
             range(len(words)), lambda span: len(tokens.of(span)) + len(ahead) <= room
         )

@@ -82,9 +82,9 @@ def _measure_estimates(
 def _figure(value: Any) -> str:
     if isinstance(value, tuple):
         return " to ".join(map(_figure, value))
-    return (
-        "undefined" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    )
+    if value is None:
+        return "undefined"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
 def print_accuracy(results: Mapping[str, Any], stream: TextIO) -> None:

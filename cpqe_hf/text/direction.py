@@ -44,10 +44,16 @@ def _shares(texts: Iterable[str]) -> _Shares:
     return _Shares(han / total, latin / total, other / total)
 
 
+def _checked_shares(texts: Iterable[str], path: Path | str) -> _Shares:
+    shares = _shares(texts)
+    if shares.other > _MAX_OTHER_SHARE:
+        raise InputError("is in neither Chinese nor English, the languages expected", path)
+    return shares
+
+
 def check_language(texts: Iterable[str], path: Path | str) -> None:
     """Refuse text that is, taken as a whole, in a script other than Chinese or English uses."""
-    if _shares(texts).other > _MAX_OTHER_SHARE:
-        raise InputError("is in neither Chinese nor English, the languages expected", path)
+    _checked_shares(texts, path)
 
 
 def read_direction(
@@ -56,9 +62,8 @@ def read_direction(
     """The direction that the source implies. One that is given must agree with it."""
     if given is None:
         return Direction.ZH_EN if read_language(sources, path) == "zh" else Direction.EN_ZH
-    check_language(sources, path)
     source, target = given.split("-")
-    if _contradicts(_shares(sources), source):
+    if _contradicts(_checked_shares(sources, path), source):
         raise InputError(
             f"is not {_NAMES[source]}, but {given} expects {_NAMES[source]} "
             f"translated into {_NAMES[target]}",
@@ -69,8 +74,7 @@ def read_direction(
 
 def read_language(texts: Sequence[str], path: Path | str, expected: str | None = None) -> str:
     """`zh` or `en`. A language that is expected must agree with the text."""
-    check_language(texts, path)
-    shares = _shares(texts)
+    shares = _checked_shares(texts, path)
     if expected and _contradicts(shares, expected):
         raise InputError(f"is not {_NAMES[expected]}, the language expected", path)
     return expected or ("en" if shares.latin > 0 and shares.han < _CHINESE_SHARE else "zh")

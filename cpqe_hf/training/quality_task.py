@@ -30,11 +30,12 @@ class QualityTask:
         return collate(passages, self.cutter)
 
     def validate(self, folder: Path, device: torch.device) -> dict[str, Accuracy]:
-        return {
-            name: measure(
-                Estimator(CpQEModel.from_pretrained(folder).to(device)),
-                load_documents(name, corpus.validate_on),
-            )
+        held_out = {
+            name: load_documents(name, corpus.validate_on)
             for name, corpus in self.recipe.corpora.items()
             if corpus.validate_on
         }
+        if not held_out:
+            return {}
+        estimator = Estimator(CpQEModel.from_pretrained(folder).to(device))
+        return {name: measure(estimator, documents) for name, documents in held_out.items()}
